@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Capture implements AutoCloseable {
     private final Scratch scratch;
-    private final List<Ledger> ledgers;
+    private final List<ReadLog> logs;
     private final Merge merge;
 
     /** What has been read of all the paths. */
@@ -62,9 +62,9 @@ public final class Capture implements AutoCloseable {
         }
     }
 
-    private Capture(Scratch scratch, List<Ledger> ledgers, Merge merge) {
+    private Capture(Scratch scratch, List<ReadLog> logs, Merge merge) {
         this.scratch = scratch;
-        this.ledgers = ledgers;
+        this.logs = logs;
         this.merge = merge;
     }
 
@@ -80,14 +80,14 @@ public final class Capture implements AutoCloseable {
     static Capture open(List<Path> paths, InputStream standardInput, Scratch scratch) {
         boolean opened = false;
         try {
-            Workbench bench = new Workbench(scratch);
-            List<Ledger> ledgers = Ledger.of(paths);
-            List<Placed> files = new ArrayList<>();
-            for (Ledger ledger : ledgers) {
-                List<Found> found = new Finder(ledger, scratch).find(standardInput);
-                files.addAll(Places.assign(new Intake(ledger, bench).admit(found), ledger));
+            ReadBuffers buffers = new ReadBuffers(scratch);
+            List<ReadLog> logs = ReadLog.of(paths);
+            List<PlacedFile> files = new ArrayList<>();
+            for (ReadLog log : logs) {
+                List<TextFile> found = new Finder(log, scratch).find(standardInput);
+                files.addAll(Places.assign(new FileSelector(log, buffers).admit(found), log));
             }
-            Capture capture = new Capture(scratch, ledgers, new Merge(Clocks.align(files), bench));
+            Capture capture = new Capture(scratch, logs, new Merge(Clocks.align(files), buffers));
             opened = true;
             return capture;
         } finally {
@@ -109,7 +109,7 @@ public final class Capture implements AutoCloseable {
 
     /** Files are read ahead of the batches, so the counts match the tallies only after the last batch. */
     public Reading reading() {
-        return new Reading(ledgers.stream().map(Ledger::reading).toList());
+        return new Reading(logs.stream().map(ReadLog::reading).toList());
     }
 
     /** Removes whatever was unpacked. */

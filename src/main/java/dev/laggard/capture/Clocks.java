@@ -1,6 +1,6 @@
 package dev.laggard.capture;
 
-import dev.laggard.capture.Consensus.Clock;
+import dev.laggard.capture.ClockOffsetEstimator.Clock;
 import dev.laggard.settings.Durations;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -17,24 +17,24 @@ import java.util.Set;
  * closely. Enqueues and heartbeat counters give it roughly, so they correct only a gross one.
  */
 final class Clocks {
-    private static final long NOISE = Durations.SECOND / 10;
-    private static final long WORTH_A_NOTE = 2 * Durations.SECOND;
-    private static final long GROSS = 30 * Durations.SECOND;
+    private static final long MIN_FINE_OFFSET_MICROS = Durations.SECOND / 10;
+    private static final long MIN_NOTED_MICROS = 2 * Durations.SECOND;
+    private static final long MIN_ROUGH_OFFSET_MICROS = 30 * Durations.SECOND;
 
     /**
      * A file, ready to be merged.
      *
-     * @param error what its clock is ahead by, in microseconds
+     * @param offset what its clock is ahead by, in microseconds
      * @param relative its times count from its process's start, and are to be moved by the error as well
      * @param start the earliest arrival of its lines
      */
-    record Aligned(Placed file, long error, boolean relative, long start) {}
+    record Aligned(PlacedFile file, long offset, boolean relative, long start) {}
 
     private Clocks() {}
 
-    static List<Aligned> align(List<Placed> files) {
-        Map<String, List<Placed>> workloads = new LinkedHashMap<>();
-        for (Placed file : files) {
+    static List<Aligned> align(List<PlacedFile> files) {
+        Map<String, List<PlacedFile>> workloads = new LinkedHashMap<>();
+        for (PlacedFile file : files) {
             workloads
                     .computeIfAbsent(file.source().workload(), unused -> new ArrayList<>())
                     .add(file);
@@ -45,35 +45,35 @@ final class Clocks {
         timed.forEach(one -> starts.merge(one.file().source().workload(), one.start(), Math::min));
         long earliest = starts.isEmpty() ? 0 : Collections.min(starts.values());
         List<Aligned> all = new ArrayList<>(timed);
-        for (Placed file : files) {
+        for (PlacedFile file : files) {
             if (!file.sample().hasTime()) {
                 all.add(new Aligned(
                         file, 0, false, starts.getOrDefault(file.source().workload(), earliest)));
             }
         }
-        all.sort(Comparator.comparing(Aligned::file, Placed.BY_PROCESS));
+        all.sort(Comparator.comparing(Aligned::file, PlacedFile.BY_PROCESS));
         return all;
     }
 
-    private static List<Aligned> alignWorkload(List<Placed> files) {
-        List<Placed> dated = new ArrayList<>();
-        List<Placed> relative = new ArrayList<>();
-        for (Placed file : files) {
+    private static List<Aligned> alignWorkload(List<PlacedFile> files) {
+        List<PlacedFile> dated = new ArrayList<>();
+        List<PlacedFile> relative = new ArrayList<>();
+        for (PlacedFile file : files) {
             if (file.sample().hasTime()) {
                 (file.sample().countsFromProcessStart() ? relative : dated).add(file);
             }
         }
-        Map<String, Long> errors = errors(dated);
+        Map<String, Long> offsets = offsets(dated);
         List<Aligned> aligned = new ArrayList<>();
         Set<String> noted = new HashSet<>();
         long firstSign = Long.MAX_VALUE;
-        for (Placed file : dated) {
-            long error = errors.getOrDefault(clockOf(file), 0L);
-            aligned.add(new Aligned(file, error, false, file.sample().start() - error));
-            firstSign = Math.min(firstSign, file.sample().firstSign() - error);
-            if (Math.abs(error) >= WORTH_A_NOTE && noted.add(clockOf(file))) {
-                String offBy = Durations.describe(Math.abs(error)) + (error > 0 ? " ahead" : " behind");
-                file.ledger()
+        for (PlacedFile file : dated) {
+            long offset = offsets.getOrDefault(clockOf(file), 0L);
+            aligned.add(new Aligned(file, offset, false, file.sample().start() - offset));
+            firstSign = Math.min(firstSign, file.sample().firstSign() - offset);
+            if (Math.abs(offset) >= MIN_NOTED_MICROS && noted.add(clockOf(file))) {
+                String offBy = Durations.describe(Math.abs(offset)) + (offset > 0 ? " ahead" : " behind");
+                file.log()
                         .note("Clocks that differ from the rest were corrected", clockOf(file) + " (" + offBy + ")");
             }
         }
@@ -82,62 +82,62 @@ final class Clocks {
     }
 
     /** The process that started first is taken to have started at {@code firstStart}. */
-    private static List<Aligned> anchor(List<Placed> relative, long firstStart) {
-        Map<String, Long> errors = errors(relative);
-        long oldest = errors.values().stream().reduce(0L, Math::max);
+    private static List<Aligned> anchor(List<PlacedFile> relative, long firstStart) {
+        Map<String, Long> offsets = offsets(relative);
+        long oldest = offsets.values().stream().reduce(0L, Math::max);
         List<Aligned> aligned = new ArrayList<>();
-        for (Placed file : relative) {
-            long error = errors.getOrDefault(clockOf(file), 0L) - oldest - firstStart;
-            aligned.add(new Aligned(file, error, true, file.sample().start() - error));
+        for (PlacedFile file : relative) {
+            long offset = offsets.getOrDefault(clockOf(file), 0L) - oldest - firstStart;
+            aligned.add(new Aligned(file, offset, true, file.sample().start() - offset));
             String what = firstStart == 0
                     ? "Times count from the start of each process, so dates in 1970 mean time since the job began"
                     : "Times count from the start of each process, and were dated by the other files";
-            file.ledger().note(what, file.found().shown());
+            file.log().note(what, file.found().shown());
         }
         return aligned;
     }
 
-    private static String clockOf(Placed file) {
+    private static String clockOf(PlacedFile file) {
         String instance = file.source().instance();
         return file.sample().countsFromProcessStart()
                 ? instance + "/" + file.source().scope() + "/" + file.source().pid()
                 : instance;
     }
 
-    private static Map<String, Long> errors(List<Placed> files) {
+    private static Map<String, Long> offsets(List<PlacedFile> files) {
         Map<String, Long> starts = new HashMap<>();
-        Consensus close = new Consensus();
-        for (Placed file : files) {
+        ClockOffsetEstimator fine = new ClockOffsetEstimator();
+        for (PlacedFile file : files) {
             starts.merge(clockOf(file), file.sample().start(), Math::min);
-            file.sample().landmarks().forEachEnd(close.seenBy(clockOf(file)));
+            file.sample().syncPoints().forEachEnd(fine.seenBy(clockOf(file)));
         }
-        Map<String, Long> errors = errors(close, starts, 0, NOISE);
-        if (errors.size() < starts.size()) {
-            Consensus rough = new Consensus();
-            long blur = 0;
-            for (Placed file : files) {
-                file.sample().landmarks().forEachEnqueue(rough.seenBy(clockOf(file)));
-                blur = Math.max(blur, file.sample().landmarks().blur());
+        Map<String, Long> offsets = offsets(fine, starts, 0, MIN_FINE_OFFSET_MICROS);
+        if (offsets.size() < starts.size()) {
+            ClockOffsetEstimator rough = new ClockOffsetEstimator();
+            long uncertainty = 0;
+            for (PlacedFile file : files) {
+                file.sample().syncPoints().forEachEnqueue(rough.seenBy(clockOf(file)));
+                uncertainty = Math.max(uncertainty, file.sample().syncPoints().uncertainty());
             }
-            errors(rough, starts, blur, GROSS + blur).forEach(errors::putIfAbsent);
+            offsets(rough, starts, uncertainty, MIN_ROUGH_OFFSET_MICROS + uncertainty).forEach(offsets::putIfAbsent);
         }
-        return errors;
+        return offsets;
     }
 
-    private static Map<String, Long> errors(Consensus consensus, Map<String, Long> starts, long blur, long least) {
-        Map<String, Long> errors = new HashMap<>();
-        List<List<Clock>> groups = consensus.groups();
-        long usualStart = groups.isEmpty() ? 0 : Consensus.median(List.copyOf(starts.values()));
+    private static Map<String, Long> offsets(ClockOffsetEstimator estimator, Map<String, Long> starts, long uncertainty, long minOffset) {
+        Map<String, Long> offsets = new HashMap<>();
+        List<List<Clock>> groups = estimator.groups();
+        long usualStart = groups.isEmpty() ? 0 : ClockOffsetEstimator.median(List.copyOf(starts.values()));
         for (List<Clock> group : groups) {
             // Of two hosts that disagree, the right one is that which starts when the rest of the workload does.
             Clock right = Collections.min(
-                    Consensus.majorities(group, blur),
+                    ClockOffsetEstimator.majorities(group, uncertainty),
                     Comparator.comparingLong(clock -> Math.abs(starts.getOrDefault(clock.name(), 0L) - usualStart)));
             for (Clock clock : group) {
-                long error = clock.ahead() - right.ahead();
-                errors.put(clock.name(), Math.abs(error) < least ? 0 : error);
+                long offset = clock.ahead() - right.ahead();
+                offsets.put(clock.name(), Math.abs(offset) < minOffset ? 0 : offset);
             }
         }
-        return errors;
+        return offsets;
     }
 }

@@ -22,32 +22,32 @@ import java.util.TreeMap;
 
 /** Finds the text files of one path, in a fixed order, unpacking what must be. */
 final class Finder {
-    private final Ledger ledger;
-    private final List<Found> found = new ArrayList<>();
+    private final ReadLog log;
+    private final List<TextFile> found = new ArrayList<>();
     private final Unpacker unpacker;
 
-    Finder(Ledger ledger, Scratch scratch) {
-        this.ledger = ledger;
-        this.unpacker = new Unpacker(ledger, scratch, found::add);
+    Finder(ReadLog log, Scratch scratch) {
+        this.log = log;
+        this.unpacker = new Unpacker(log, scratch, found::add);
     }
 
-    List<Found> find(InputStream standardInput) {
-        Path path = ledger.path();
+    List<TextFile> find(InputStream standardInput) {
+        Path path = log.path();
         try {
-            if (FileNames.isStandardInput(path)) {
-                unpacker.unpack(new Unpacker.Place(List.of(), "stdin", ledger.shownPath(), 0), standardInput);
+            if (PathNames.isStandardInput(path)) {
+                unpacker.unpack(new Unpacker.Place(List.of(), "stdin", log.shownPath(), 0), standardInput);
             } else if (Files.isDirectory(path)) {
                 findInFolder(path);
             } else {
                 findInFile(path);
             }
         } catch (IOException e) {
-            throw new UserException("cannot read " + ledger.shownPath() + ": " + reason(e), e);
+            throw new UserException("cannot read " + log.shownPath() + ": " + reason(e), e);
         }
         if (!Files.isDirectory(path)) {
             dropWrappingFolder();
         }
-        found.sort(Comparator.comparing(Found::shown));
+        found.sort(Comparator.comparing(TextFile::shown));
         return found;
     }
 
@@ -59,12 +59,12 @@ final class Finder {
             return "permission denied";
         }
         String reason = failure instanceof FileSystemException named ? named.getReason() : failure.getMessage();
-        return reason == null ? "it ends too soon" : FileNames.printable(reason);
+        return reason == null ? "it ends too soon" : PathNames.printable(reason);
     }
 
     private void findInFile(Path file) throws IOException {
         String name = String.valueOf(file.getFileName());
-        Unpacker.Place place = new Unpacker.Place(List.of(), name, ledger.shownPath(), 0);
+        Unpacker.Place place = new Unpacker.Place(List.of(), name, log.shownPath(), 0);
         if (!Files.isRegularFile(file)) {
             try (InputStream pipe = Files.newInputStream(file)) {
                 unpacker.unpack(place, pipe);
@@ -72,14 +72,14 @@ final class Finder {
             return;
         }
         unpacker.take(place, file, Files.size(file));
-        Path folder = FileNames.whole(file).getParent();
+        Path folder = PathNames.whole(file).getParent();
         Path folderName = folder == null ? null : folder.getFileName();
-        boolean isOneProcess =
-                found.size() == 1 && FileName.of(FileNames.unpacked(name)).isUsual();
+        boolean isOneProcess = found.size() == 1
+                && CaptureFileName.of(PathNames.unpacked(name)).isUsual();
         if (isOneProcess
                 && folderName != null
-                && FileName.of(FileNames.unpacked(name)).host().isEmpty()) {
-            found.set(0, found.get(0).in(List.of(ledger.workload(), folderName.toString())));
+                && CaptureFileName.of(PathNames.unpacked(name)).host().isEmpty()) {
+            found.set(0, found.get(0).in(List.of(log.workload(), folderName.toString())));
         }
     }
 
@@ -88,7 +88,7 @@ final class Finder {
         boolean wrapped = found.stream().noneMatch(file -> file.folders().isEmpty())
                 && found.stream().map(file -> file.folders().get(0)).distinct().count() == 1;
         if (wrapped) {
-            ledger.nameFolder(found.get(0).folders().get(0));
+            log.nameFolder(found.get(0).folders().get(0));
             found.replaceAll(
                     file -> file.in(file.folders().subList(1, file.folders().size())));
         }
@@ -99,7 +99,7 @@ final class Finder {
             List<String> folders = new ArrayList<>();
             root.relativize(file.getKey()).forEach(part -> folders.add(part.toString()));
             String name = folders.remove(folders.size() - 1);
-            String shown = FileNames.printable(file.getKey().toString());
+            String shown = PathNames.printable(file.getKey().toString());
             try {
                 unpacker.take(new Unpacker.Place(List.copyOf(folders), name, shown, 0), file.getKey(), file.getValue());
             } catch (IOException e) {
@@ -122,7 +122,7 @@ final class Finder {
                     sizes.put(file, attributes.size());
                 } else {
                     // Opening a pipe would wait for ever.
-                    ledger.note("Skipped, as a broken link or not a file", file.toString());
+                    log.note("Skipped, as a broken link or not a file", file.toString());
                 }
                 return FileVisitResult.CONTINUE;
             }
@@ -139,6 +139,6 @@ final class Finder {
     }
 
     private void noteUnreadable(Path file, IOException failure) {
-        ledger.note("Could not be read, so whatever it holds is missing", file + " (" + reason(failure) + ")");
+        log.note("Could not be read, so whatever it holds is missing", file + " (" + reason(failure) + ")");
     }
 }

@@ -13,7 +13,7 @@ final class Instances {
     private final Set<String> clashing = new HashSet<>();
     private final boolean namesHoldHosts;
 
-    Instances(List<Found> files) {
+    Instances(List<TextFile> files) {
         files.forEach(file -> nodeFolders.put(file.folders(), file.folders()));
         namesHoldHosts = nodeFolders.size() == 1
                 && files.stream().map(file -> file.name().host()).distinct().count() > 1;
@@ -21,7 +21,7 @@ final class Instances {
             // Each round leaves one level of INSTANCE/var/log behind.
         }
         Map<String, List<String>> holders = new HashMap<>();
-        for (Found file : files) {
+        for (TextFile file : files) {
             List<String> folder = nodeFolder(file);
             if (!holders.computeIfAbsent(last(folder) + "/" + file.name().text(), unused -> folder)
                     .equals(folder)) {
@@ -31,17 +31,17 @@ final class Instances {
     }
 
     /** The file's instance, or empty if its place names none. */
-    String of(Found file) {
+    String of(TextFile file) {
         List<String> folder = nodeFolder(file);
         String host = file.name().host();
         if (folder.isEmpty() || (namesHoldHosts && !host.isEmpty())) {
             return host;
         }
         // rack1/node0 and rack2/node0 are two nodes if they hold files of the same name.
-        return FileNames.printable(clashing.contains(last(folder)) ? String.join("/", folder) : last(folder));
+        return PathNames.printable(clashing.contains(last(folder)) ? String.join("/", folder) : last(folder));
     }
 
-    List<String> nodeFolder(Found file) {
+    List<String> nodeFolder(TextFile file) {
         return nodeFolders.getOrDefault(file.folders(), file.folders());
     }
 

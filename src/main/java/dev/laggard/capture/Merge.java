@@ -22,11 +22,11 @@ import org.jspecify.annotations.Nullable;
  * very far, is doubted: unless another node is heard about then, its lines arrive when the other files end.
  */
 final class Merge {
-    private static final long LAST_LEAP = 30 * Durations.SECOND;
-    private static final long FAR_LEAP = 600 * Durations.SECOND;
+    private static final long LAST_LEAP_MICROS = 30 * Durations.SECOND;
+    private static final long FAR_LEAP_MICROS = 600 * Durations.SECOND;
     private static final long NEVER = Long.MIN_VALUE;
     private static final long READ_AHEAD_BYTES = 256 << 20;
-    private static final int SMALLEST_CHUNK = 1 << 10;
+    private static final int MIN_CHUNK_BYTES = 1 << 10;
 
     private final Map<String, Workload> workloads = new HashMap<>();
     private final TreeMap<Long, List<Slot>> calendar = new TreeMap<>();
@@ -51,7 +51,7 @@ final class Merge {
     }
 
     private static final class Slot {
-        final Feed feed;
+        final FileBatcher batcher;
         final int order;
         Workload workload;
         long arrival;
@@ -59,14 +59,14 @@ final class Merge {
         boolean early;
         long doneBytes;
 
-        Slot(Feed feed, int order, Workload workload) {
-            this.feed = feed;
+        Slot(FileBatcher batcher, int order, Workload workload) {
+            this.batcher = batcher;
             this.order = order;
             this.workload = workload;
         }
     }
 
-    Merge(List<Clocks.Aligned> files, Workbench bench) {
+    Merge(List<Clocks.Aligned> files, ReadBuffers buffers) {
         totalBytes =
                 files.stream().mapToLong(file -> file.file().found().size()).sum();
         long share = Math.min(READ_AHEAD_BYTES, Runtime.getRuntime().maxMemory() / 16) / Math.max(files.size(), 1);
@@ -74,11 +74,11 @@ final class Merge {
         for (Clocks.Aligned file : files) {
             // Decoded, operations take a quarter of the room of their text, and heartbeats several times it.
             long chunk = file.file().sample().hasOperations() ? 4 * share : share / 2;
-            Feed feed = new Feed(file, (int) Math.max(SMALLEST_CHUNK, Math.min(Lines.LARGEST_CHUNK, chunk)), bench);
-            Workload workload = join(feed.place().workload());
-            workload.instances.add(feed.place().instance());
+            FileBatcher batcher = new FileBatcher(file, (int) Math.max(MIN_CHUNK_BYTES, Math.min(LineScanner.MAX_CHUNK_BYTES, chunk)), buffers);
+            Workload workload = join(batcher.place().workload());
+            workload.instances.add(batcher.place().instance());
             workload.last = Math.min(workload.last, file.start());
-            slots.add(new Slot(feed, slots.size(), workload));
+            slots.add(new Slot(batcher, slots.size(), workload));
         }
         for (Slot slot : slots) {
             slot.arrival = slot.workload.last;
@@ -118,10 +118,10 @@ final class Merge {
     }
 
     private Batch take(Slot slot) {
-        long bytes = (slot.feed.bytesRead() - slot.doneBytes) / slot.feed.batchesAhead();
+        long bytes = (slot.batcher.bytesRead() - slot.doneBytes) / slot.batcher.batchesAhead();
         slot.doneBytes += bytes;
         doneBytes += bytes;
-        Batch batch = slot.feed.remove();
+        Batch batch = slot.batcher.remove();
         if (slot.early) {
             batch = arrivingAt(batch, slot.arrival);
         }
@@ -147,7 +147,7 @@ final class Merge {
     }
 
     private void schedule(Slot slot) {
-        Batch next = slot.feed.peek();
+        Batch next = slot.batcher.peek();
         if (next == null) {
             slot.second = NEVER;
             leave(slot.workload);
@@ -164,7 +164,7 @@ final class Merge {
             long leap = next.arrival() - slot.arrival;
             slot.arrival = next.arrival();
             enter(slot);
-            if (leap > (slot.feed.isAtLastBatch() ? LAST_LEAP : FAR_LEAP)) {
+            if (leap > (slot.batcher.isAtLastBatch() ? LAST_LEAP_MICROS : FAR_LEAP_MICROS)) {
                 slot.workload.doubted.add(slot);
                 settleDoubts(slot.workload);
             }
@@ -172,7 +172,7 @@ final class Merge {
     }
 
     private void enter(Slot slot) {
-        slot.second = Math.max(second, Feed.second(slot.arrival));
+        slot.second = Math.max(second, FileBatcher.second(slot.arrival));
         if (slot.second == second) {
             due.addFirst(slot);
         } else {
@@ -191,13 +191,13 @@ final class Merge {
             Slot slot = slots.get(i);
             if (isCredible(slot) || (i + 1 < slots.size() && agree(slot, slots.get(i + 1)))) {
                 // The leap of the earliest is the workload's own; the later ones are judged from there.
-                workload.doubted.removeIf(other -> other.arrival <= slot.arrival + LAST_LEAP);
+                workload.doubted.removeIf(other -> other.arrival <= slot.arrival + LAST_LEAP_MICROS);
                 return;
             }
         }
         workload.doubted.clear();
         for (Slot slot : slots) {
-            slot.feed.note("Lines dated long after all the others were taken to arrive with the last of them");
+            slot.batcher.note("Lines dated long after all the others were taken to arrive with the last of them");
             slot.early = true;
             slot.arrival = workload.last;
             enter(slot);
@@ -206,15 +206,15 @@ final class Merge {
 
     /** A workload of one node has no other to ask, but a file that goes on after its leap speaks for itself. */
     private static boolean isCredible(Slot slot) {
-        return slot.arrival - slot.workload.last <= LAST_LEAP
-                || (slot.workload.instances.size() <= 1 && !slot.feed.isAtLastBatch());
+        return slot.arrival - slot.workload.last <= LAST_LEAP_MICROS
+                || (slot.workload.instances.size() <= 1 && !slot.batcher.isAtLastBatch());
     }
 
     private static boolean agree(Slot one, Slot other) {
         boolean independent = one.workload.instances.size() <= 1
-                || !one.feed.place().instance().equals(other.feed.place().instance());
+                || !one.batcher.place().instance().equals(other.batcher.place().instance());
         return independent
-                && other.arrival - one.arrival <= Math.max(LAST_LEAP, (one.arrival - one.workload.last) / 10);
+                && other.arrival - one.arrival <= Math.max(LAST_LEAP_MICROS, (one.arrival - one.workload.last) / 10);
     }
 
     private static Batch arrivingAt(Batch batch, long arrival) {

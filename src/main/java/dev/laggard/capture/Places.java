@@ -20,10 +20,10 @@ import org.jspecify.annotations.Nullable;
 final class Places {
     private static final Pattern INSTANCE_ID = Pattern.compile("\\d{6,}");
 
-    private final List<Sampled> files;
-    private final Ledger ledger;
+    private final List<SampledFile> files;
+    private final ReadLog log;
     private final String instance;
-    private final Map<Long, Source> saidByPid = new HashMap<>();
+    private final Map<Long, Source> declaredByPid = new HashMap<>();
     private final String agreedWorkload;
     private final String agreedInstance;
     private final String agreedHost;
@@ -31,88 +31,88 @@ final class Places {
 
     private record Folder(List<String> path, String instance) {}
 
-    private Places(List<Sampled> files, String byPlace, Ledger ledger) {
+    private Places(List<SampledFile> files, String byPlace, ReadLog log) {
         this.files = files;
-        this.ledger = ledger;
-        this.instance = byPlace.isEmpty() && isOneNode(files) ? ledger.folder() : byPlace;
+        this.log = log;
+        this.instance = byPlace.isEmpty() && isOneNode(files) ? log.folder() : byPlace;
         List<Source> naming = new ArrayList<>();
-        for (Sampled file : files) {
-            Source said = file.said();
-            if (namesNode(said) || !said.workload().equals(Sample.UNSAID)) {
-                naming.add(said);
-                if (said.pid() != Source.NO_PID) {
-                    saidByPid.putIfAbsent(said.pid(), said);
+        for (SampledFile file : files) {
+            Source declared = file.declared();
+            if (namesNode(declared) || !declared.workload().equals(Sample.UNDECLARED)) {
+                naming.add(declared);
+                if (declared.pid() != Source.NO_PID) {
+                    declaredByPid.putIfAbsent(declared.pid(), declared);
                 }
             }
         }
-        agreedWorkload = agreed(naming, Source::workload, Sample.UNSAID);
+        agreedWorkload = agreed(naming, Source::workload, Sample.UNDECLARED);
         // In a flat folder, a file that names no host may be from any.
         List<Source> here = instance.isEmpty() ? List.of() : naming;
-        agreedInstance = agreed(here, Source::instance, Sample.UNSAID);
-        agreedHost = agreedInstance.equals(Sample.UNSAID) ? "" : agreed(here, Source::host, "");
+        agreedInstance = agreed(here, Source::instance, Sample.UNDECLARED);
+        agreedHost = agreedInstance.equals(Sample.UNDECLARED) ? "" : agreed(here, Source::host, "");
         agreedScope = agreed(here, Source::scope, "");
     }
 
-    static List<Placed> assign(List<Sampled> files, Ledger ledger) {
-        Instances instances = new Instances(files.stream().map(Sampled::found).toList());
-        Map<Folder, List<Sampled>> folders = new LinkedHashMap<>();
-        for (Sampled file : files) {
+    static List<PlacedFile> assign(List<SampledFile> files, ReadLog log) {
+        Instances instances = new Instances(files.stream().map(SampledFile::found).toList());
+        Map<Folder, List<SampledFile>> folders = new LinkedHashMap<>();
+        for (SampledFile file : files) {
             Folder folder = new Folder(instances.nodeFolder(file.found()), instances.of(file.found()));
             folders.computeIfAbsent(folder, unused -> new ArrayList<>()).add(file);
         }
-        List<Placed> placed = new ArrayList<>();
-        folders.forEach((folder, held) -> placed.addAll(new Places(held, folder.instance(), ledger).place()));
+        List<PlacedFile> placed = new ArrayList<>();
+        folders.forEach((folder, held) -> placed.addAll(new Places(held, folder.instance(), log).place()));
         if (placed.stream().noneMatch(file -> file.sample().hasTime())) {
-            throw ledger.noTelemetry();
+            throw log.noTelemetry();
         }
         placed.forEach(
-                file -> ledger.countFile(file.found().shown(), file.source().workload()));
+                file -> log.countFile(file.found().shown(), file.source().workload()));
         return placed;
     }
 
     /** One node's folder, given by itself, shows by a pulse that lists all of its processes. */
-    private static boolean isOneNode(List<Sampled> files) {
+    private static boolean isOneNode(List<SampledFile> files) {
         Set<Long> listed = new HashSet<>();
         files.forEach(file -> listed.addAll(file.sample().pulsePids()));
         return !listed.isEmpty()
                 && files.stream()
                         .allMatch(file -> !file.part()
-                                && (file.said().pid() == Source.NO_PID
-                                        || listed.contains(file.said().pid())));
+                                && (file.declared().pid() == Source.NO_PID
+                                        || listed.contains(file.declared().pid())));
     }
 
-    private static String agreed(List<Source> sources, Function<Source, String> field, String unsaid) {
+    private static String agreed(List<Source> sources, Function<Source, String> field, String undeclared) {
         List<String> values = sources.stream()
                 .map(field)
-                .filter(value -> !value.equals(Sample.UNSAID))
+                .filter(value -> !value.equals(Sample.UNDECLARED))
                 .distinct()
                 .limit(2)
                 .toList();
-        return values.size() == 1 ? values.get(0) : unsaid;
+        return values.size() == 1 ? values.get(0) : undeclared;
     }
 
     private static boolean namesNode(Source source) {
-        return !source.instance().equals(Sample.UNSAID);
+        return !source.instance().equals(Sample.UNDECLARED);
     }
 
-    private List<Placed> place() {
-        List<Placed> placed = new ArrayList<>();
+    private List<PlacedFile> place() {
+        List<PlacedFile> placed = new ArrayList<>();
         Map<ProcessKey, Ranks> ranks = new HashMap<>();
-        for (Sampled file : files) {
+        for (SampledFile file : files) {
             Source source = sourceOf(file);
             if (source == null) {
-                ledger.note(
+                log.note(
                         "Skipped, as nothing says which node its lines are about",
                         file.found().shown());
                 continue;
             }
             Ranks known = ranks.computeIfAbsent(ProcessKey.of(source), unused -> new Ranks());
-            if (!namesNode(file.said()) && known.conflictsWith(file.sample().ranks())) {
-                source = setApart(source, FileNames.stem(file.found().name().text()));
+            if (!namesNode(file.declared()) && known.conflictsWith(file.sample().ranks())) {
+                source = setApart(source, PathNames.stem(file.found().name().text()));
             } else {
                 known.addAll(file.sample().ranks());
             }
-            placed.add(new Placed(file.found(), file.sample(), source, file.part(), ledger));
+            placed.add(new PlacedFile(file.found(), file.sample(), source, file.part(), log));
         }
         return placed;
     }
@@ -123,17 +123,17 @@ final class Places {
         return new Source(source.workload(), node, source.host(), name, source.pid(), source.facts(), source.labels());
     }
 
-    private @Nullable Source sourceOf(Sampled file) {
-        Source own = file.said();
+    private @Nullable Source sourceOf(SampledFile file) {
+        Source own = file.declared();
         boolean isAboutNode = file.sample().hasTime() && file.sample().ranks().isEmpty() && own.pid() == Source.NO_PID;
         boolean isUnnamed = own.pid() == Source.NO_PID && own.scope().isEmpty() && !namesNode(own);
         long pid = isUnnamed && !isAboutNode ? file.found().name().pid() : own.pid();
-        Source sibling = saidByPid.get(pid);
-        Source said = sibling != null && mayBeOneProcess(own, sibling) ? completed(own, sibling) : own;
-        String workload = first(said.workload(), agreedWorkload, ledger.workload());
-        String host = namesNode(said) ? said.host() : agreedHost;
-        String scope = sibling == null && said.scope().isEmpty() && !namesNode(own) ? agreedScope : said.scope();
-        String node = first(said.instance(), agreedInstance, instance);
+        Source sibling = declaredByPid.get(pid);
+        Source declared = sibling != null && mayBeOneProcess(own, sibling) ? completed(own, sibling) : own;
+        String workload = first(declared.workload(), agreedWorkload, log.workload());
+        String host = namesNode(declared) ? declared.host() : agreedHost;
+        String scope = sibling == null && declared.scope().isEmpty() && !namesNode(own) ? agreedScope : declared.scope();
+        String node = first(declared.instance(), agreedInstance, instance);
         if (node.equals(host) && INSTANCE_ID.matcher(instance).matches()) {
             // A host's name says nothing against the instance id that its folder has.
             node = instance;
@@ -144,15 +144,15 @@ final class Places {
             }
             node = processName(file, scope, pid);
         }
-        return new Source(workload, node, host, scope, pid, said.facts(), said.labels());
+        return new Source(workload, node, host, scope, pid, declared.facts(), declared.labels());
     }
 
-    private String processName(Sampled file, String scope, long pid) {
-        ledger.note("Nothing names a host, so findings name processes; a folder for each host would mend that", "");
+    private String processName(SampledFile file, String scope, long pid) {
+        log.note("Nothing names a host, so findings name processes; a folder for each host would mend that", "");
         if (!scope.isEmpty()) {
             return pid == Source.NO_PID ? scope : scope + "/pid-" + pid;
         }
-        return pid == Source.NO_PID ? FileNames.stem(file.found().name().text()) : "pid-" + pid;
+        return pid == Source.NO_PID ? PathNames.stem(file.found().name().text()) : "pid-" + pid;
     }
 
     private static boolean mayBeOneProcess(Source own, Source sibling) {
@@ -162,7 +162,7 @@ final class Places {
 
     private static Source completed(Source own, Source sibling) {
         return new Source(
-                first(own.workload(), sibling.workload(), Sample.UNSAID),
+                first(own.workload(), sibling.workload(), Sample.UNDECLARED),
                 sibling.instance(),
                 own.host().isEmpty() ? sibling.host() : own.host(),
                 own.scope().isEmpty() ? sibling.scope() : own.scope(),
@@ -181,9 +181,9 @@ final class Places {
     }
 
     private static String first(String best, String next, String otherwise) {
-        if (!best.equals(Sample.UNSAID)) {
+        if (!best.equals(Sample.UNDECLARED)) {
             return best;
         }
-        return next.equals(Sample.UNSAID) ? otherwise : next;
+        return next.equals(Sample.UNDECLARED) ? otherwise : next;
     }
 }

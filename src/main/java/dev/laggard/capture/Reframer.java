@@ -36,9 +36,9 @@ final class Reframer {
     }
 
     /** Reframes the first {@code bytes} of the file. */
-    static Found reframe(Found file, long bytes, Workbench bench) {
-        Reframer reframer = new Reframer(new Rewrite(file, bench.scratch()));
-        byte[] buffer = bench.buffer(Lines.LARGEST_CHUNK);
+    static TextFile reframe(TextFile file, long bytes, ReadBuffers buffers) {
+        Reframer reframer = new Reframer(new Rewrite(file, buffers.scratch()));
+        byte[] buffer = buffers.buffer(LineScanner.MAX_CHUNK_BYTES);
         try (InputStream in = Files.newInputStream(file.content())) {
             long left = Math.min(bytes, file.size());
             for (int count; (count = in.read(buffer, 0, (int) Math.min(left, buffer.length))) > 0; left -= count) {

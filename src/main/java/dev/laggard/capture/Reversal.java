@@ -11,18 +11,18 @@ final class Reversal {
 
     private Reversal() {}
 
-    static Found reverse(Found file, Workbench bench) {
-        List<Lines> chunks = new ArrayList<>();
-        for (Lines lines = new Lines(file, bench); lines.hasMore(); ) {
+    static TextFile reverse(TextFile file, ReadBuffers buffers) {
+        List<LineScanner> chunks = new ArrayList<>();
+        for (LineScanner lines = new LineScanner(file, buffers); lines.hasMore(); ) {
             chunks.add(lines.copy());
-            lines.read(Lines.LARGEST_CHUNK, (bytes, from, to) -> {});
+            lines.read(LineScanner.MAX_CHUNK_BYTES, (bytes, from, to) -> {});
         }
-        Rewrite out = new Rewrite(file, bench.scratch());
+        Rewrite out = new Rewrite(file, buffers.scratch());
         for (int i = chunks.size() - 1; i >= 0; i--) {
-            Lines chunk = chunks.get(i);
+            LineScanner chunk = chunks.get(i);
             List<Line> held = new ArrayList<>();
             chunk.read(
-                    Lines.LARGEST_CHUNK,
+                    LineScanner.MAX_CHUNK_BYTES,
                     (bytes, from, to) -> held.add(new Line(chunk.number(), Arrays.copyOfRange(bytes, from, to))));
             for (int j = held.size() - 1; j >= 0; j--) {
                 Line line = held.get(j);

@@ -9,13 +9,13 @@ import java.nio.file.StandardOpenOption;
 
 /** A new file of some of another's lines, each after the number that it had there. It is never left open. */
 final class Rewrite {
-    private final Found original;
+    private final TextFile original;
     private final Scratch scratch;
     private final Path file;
     private ByteArrayOutputStream pending = new ByteArrayOutputStream();
     private long size;
 
-    Rewrite(Found original, Scratch scratch) {
+    Rewrite(TextFile original, Scratch scratch) {
         this.original = original;
         this.scratch = scratch;
         this.file = scratch.newFile();
@@ -27,7 +27,7 @@ final class Rewrite {
         if (terminated) {
             pending.write('\n');
         }
-        if (pending.size() >= Lines.LARGEST_CHUNK) {
+        if (pending.size() >= LineScanner.MAX_CHUNK_BYTES) {
             flush();
         }
     }
@@ -45,7 +45,7 @@ final class Rewrite {
         pending = new ByteArrayOutputStream();
     }
 
-    Found finish() {
+    TextFile finish() {
         flush();
         return original.rewritten(file, size);
     }

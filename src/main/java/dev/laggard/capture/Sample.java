@@ -20,23 +20,23 @@ import org.jspecify.annotations.Nullable;
 /** What the first lines of a file tell: whether it is telemetry, whose it is, and how its clock stands. */
 final class Sample {
     /** Stands for a workload or an instance that the lines do not name. No line can hold it. */
-    static final String UNSAID = "\0";
+    static final String UNDECLARED = "\0";
 
     /** How far into a file telemetry is looked for. */
-    static final int PATIENCE_BYTES = 1 << 20;
+    static final int MAX_SEARCH_BYTES = 1 << 20;
 
     private static final int FIRST_TIMES = 5;
-    private static final long WILD = 3_600 * Durations.SECOND;
+    private static final long OUTLIER_MICROS = 3_600 * Durations.SECOND;
 
     /** Times before 1973 count from the start of a process. */
-    private static final long EPOCH_TIMES = 100_000_000 * Durations.SECOND;
+    private static final long MIN_EPOCH_MICROS = 100_000_000 * Durations.SECOND;
 
     private final Ranks ranks = new Ranks();
     private final Set<Long> pulsePids = new HashSet<>(0);
     private final long[] firstTimes = new long[FIRST_TIMES];
     private final CRC32 checksum = new CRC32();
-    private Landmarks landmarks = Landmarks.NONE;
-    private @Nullable Source said;
+    private ClockSyncPoints syncPoints = ClockSyncPoints.NONE;
+    private @Nullable Source declared;
     private boolean mixed;
     private boolean hasOperations;
     private int used;
@@ -51,15 +51,15 @@ final class Sample {
     private Sample() {}
 
     /** Reads about {@code bytes}, and on if that shows too little. */
-    static Sample of(Found file, long pid, int bytes, Workbench bench) {
+    static Sample of(TextFile file, long pid, int bytes, ReadBuffers buffers) {
         Sample sample = new Sample();
-        Lines lines = new Lines(file, bench);
-        Origin origin = unsaid(pid);
-        LineDecoder decoder = bench.decoder();
+        LineScanner lines = new LineScanner(file, buffers);
+        Origin origin = undeclared(pid);
+        LineDecoder decoder = buffers.decoder();
         Operations operations = new Operations();
         List<Signal> signals = new ArrayList<>();
         long[] seen = {0};
-        for (int chunk = bytes; lines.hasMore() && sample.timed < FIRST_TIMES && seen[0] < PATIENCE_BYTES; ) {
+        for (int chunk = bytes; lines.hasMore() && sample.timed < FIRST_TIMES && seen[0] < MAX_SEARCH_BYTES; ) {
             lines.read(chunk, (text, from, to) -> {
                 seen[0] += to - from + 1;
                 sample.checksum.update(text, from, to - from);
@@ -67,15 +67,15 @@ final class Sample {
                     decoder.appendTo(operations, signals);
                 }
             });
-            chunk = Math.min(2 * chunk, Lines.LARGEST_CHUNK);
+            chunk = Math.min(2 * chunk, LineScanner.MAX_CHUNK_BYTES);
         }
         sample.learn(operations, signals);
         return sample;
     }
 
     /** Starts a file whose sources hold only what its lines say. */
-    static Origin unsaid(long pid) {
-        return new Origin(Source.of(UNSAID, UNSAID, pid));
+    static Origin undeclared(long pid) {
+        return new Origin(Source.of(UNDECLARED, UNDECLARED, pid));
     }
 
     private boolean count(Outcome outcome, LineDecoder decoder, long number) {
@@ -99,12 +99,12 @@ final class Sample {
     }
 
     private void hear(Source source) {
-        if (said == null) {
-            said = source;
-        } else if (source.pid() != Source.NO_PID || !source.instance().equals(said.instance())) {
-            mixed |= !ProcessKey.of(source).equals(ProcessKey.of(said));
+        if (declared == null) {
+            declared = source;
+        } else if (source.pid() != Source.NO_PID || !source.instance().equals(declared.instance())) {
+            mixed |= !ProcessKey.of(source).equals(ProcessKey.of(declared));
             // The tap's own SOURCE line may follow the agent's, and know more.
-            said = mixed ? said : source;
+            declared = mixed ? declared : source;
         }
     }
 
@@ -112,7 +112,7 @@ final class Sample {
         start = timed == 0 ? 0 : earliestCredible();
         hasOperations = operations.size() > 0;
         ranks.add(operations, signals);
-        landmarks = Landmarks.of(operations, signals);
+        syncPoints = ClockSyncPoints.of(operations, signals);
         for (Signal signal : signals) {
             if (signal instanceof Pulse pulse) {
                 pulsePids.addAll(pulse.pids());
@@ -127,16 +127,16 @@ final class Sample {
         int count = Math.min(timed, FIRST_TIMES);
         Arrays.sort(firstTimes, 0, count);
         int first = 0;
-        while (firstTimes[first] < firstTimes[(count - 1) / 2] - WILD) {
+        while (firstTimes[first] < firstTimes[(count - 1) / 2] - OUTLIER_MICROS) {
             first++;
         }
         return firstTimes[first];
     }
 
-    /** The source of the first lines, with {@link #UNSAID} where they name none; null if none could be used. */
+    /** The source of the first lines, with {@link #UNDECLARED} where they name none; null if none could be used. */
     @Nullable
-    Source said() {
-        return said;
+    Source declared() {
+        return declared;
     }
 
     /** Whether the lines are of several processes. */
@@ -177,8 +177,8 @@ final class Sample {
         return pulsePids;
     }
 
-    Landmarks landmarks() {
-        return landmarks;
+    ClockSyncPoints syncPoints() {
+        return syncPoints;
     }
 
     /** When the file began, by its own clock. */
@@ -188,10 +188,10 @@ final class Sample {
 
     /** The earliest sign of the process: a first LINK line covers the time since it started. */
     long firstSign() {
-        return firstLinkStart >= start - WILD ? Math.min(start, firstLinkStart) : start;
+        return firstLinkStart >= start - OUTLIER_MICROS ? Math.min(start, firstLinkStart) : start;
     }
 
     boolean countsFromProcessStart() {
-        return hasTime() && start < EPOCH_TIMES;
+        return hasTime() && start < MIN_EPOCH_MICROS;
     }
 }

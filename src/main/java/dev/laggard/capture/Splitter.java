@@ -21,19 +21,19 @@ import org.jspecify.annotations.Nullable;
  * or a communicator shows another rank. Anything less clear is refused, since a guess could blame the wrong node.
  */
 final class Splitter {
-    private static final long FALL = 5 * Durations.SECOND;
+    private static final long MIN_FALL_MICROS = 5 * Durations.SECOND;
 
     /** Sorted by {@code ts}, one process's lines fall by up to the 10 s that a reclaimed record is held. */
-    private static final long FALL_OF_ONE_PROCESS = 15 * Durations.SECOND;
+    private static final long MAX_FALL_OF_ONE_PROCESS_MICROS = 15 * Durations.SECOND;
 
-    private static final int RUNS_OF_ONE_PROCESS = 64;
+    private static final int MAX_RUNS_OF_ONE_PROCESS = 64;
     private static final int MAX_RUNS = 500_000;
     private static final int PENDING_BYTES = 32 << 20;
 
-    private final Found file;
-    private final Workbench bench;
-    private final Lines lines;
-    private final Origin origin = Sample.unsaid(Source.NO_PID);
+    private final TextFile file;
+    private final ReadBuffers buffers;
+    private final LineScanner lines;
+    private final Origin origin = Sample.undeclared(Source.NO_PID);
     private final List<Run> runs = new ArrayList<>();
     private final Map<ProcessKey, Run> latest = new HashMap<>();
     private final Operations operations = new Operations();
@@ -41,50 +41,50 @@ final class Splitter {
     private @Nullable Run current;
     private long pendingBytes;
 
-    record Part(Found found, Source said) {}
+    record Part(TextFile found, Source declared) {}
 
     private final class Run {
-        final Rewrite out = new Rewrite(file, bench.scratch());
+        final Rewrite out = new Rewrite(file, buffers.scratch());
         Ranks ranks = new Ranks();
-        Source said;
+        Source declared;
         int earlierRuns;
         long time = LineDecoder.NO_TIME;
 
-        Run(Source said) {
-            this.said = said;
+        Run(Source declared) {
+            this.declared = declared;
         }
     }
 
-    private Splitter(Found file, Workbench bench) {
+    private Splitter(TextFile file, ReadBuffers buffers) {
         this.file = file;
-        this.bench = bench;
-        this.lines = new Lines(file, bench);
+        this.buffers = buffers;
+        this.lines = new LineScanner(file, buffers);
     }
 
     /** Returns no parts if the file is one process's already. */
-    static List<Part> split(Found file, Workbench bench, Ledger ledger) {
-        Splitter splitter = new Splitter(file, bench);
+    static List<Part> split(TextFile file, ReadBuffers buffers, ReadLog log) {
+        Splitter splitter = new Splitter(file, buffers);
         while (splitter.lines.hasMore()) {
-            splitter.lines.read(Lines.LARGEST_CHUNK, splitter::route);
+            splitter.lines.read(LineScanner.MAX_CHUNK_BYTES, splitter::route);
         }
         if (splitter.runs.size() <= 1) {
             splitter.runs.forEach(run -> run.out.finish().content().toFile().delete());
             return List.of();
         }
-        splitter.nameAnonymousRuns(ledger);
+        splitter.nameAnonymousRuns(log);
         return splitter.runs.stream()
-                .map(run -> new Part(run.out.finish(), run.said))
+                .map(run -> new Part(run.out.finish(), run.declared))
                 .toList();
     }
 
     /** Whether, in the first lines, each process's times mostly fall. */
-    static boolean isNewestFirst(Found file, Workbench bench) {
+    static boolean isNewestFirst(TextFile file, ReadBuffers buffers) {
         Map<ProcessKey, Long> times = new HashMap<>();
-        Origin origin = Sample.unsaid(Source.NO_PID);
-        LineDecoder decoder = bench.decoder();
+        Origin origin = Sample.undeclared(Source.NO_PID);
+        LineDecoder decoder = buffers.decoder();
         int[] steps = new int[2];
-        for (Lines lines = new Lines(file, bench); lines.hasMore() && steps[0] + steps[1] < 200; ) {
-            lines.read(Lines.LARGEST_CHUNK, (bytes, from, to) -> {
+        for (LineScanner lines = new LineScanner(file, buffers); lines.hasMore() && steps[0] + steps[1] < 200; ) {
+            lines.read(LineScanner.MAX_CHUNK_BYTES, (bytes, from, to) -> {
                 decoder.decode(bytes, from, to, origin);
                 long time = decoder.writtenAt();
                 Long before = time == LineDecoder.NO_TIME ? null : times.put(ProcessKey.of(decoder.source()), time);
@@ -97,7 +97,7 @@ final class Splitter {
     }
 
     private void route(byte[] bytes, int from, int to) {
-        LineDecoder decoder = bench.decoder();
+        LineDecoder decoder = buffers.decoder();
         Outcome outcome = decoder.decode(bytes, from, to, origin);
         if (outcome == Outcome.BLANK) {
             return;
@@ -127,12 +127,12 @@ final class Splitter {
                 throw ambiguous("it has the lines of more than one rank under one name");
             }
             run = start(source);
-        } else if (time != LineDecoder.NO_TIME && time + FALL < run.time) {
+        } else if (time != LineDecoder.NO_TIME && time + MIN_FALL_MICROS < run.time) {
             run = afterFall(run, run.time - time, ranks);
         }
         run.ranks.addAll(ranks);
         run.time = time == LineDecoder.NO_TIME ? run.time : time;
-        run.said = source.facts().size() >= run.said.facts().size() ? source : run.said;
+        run.declared = source.facts().size() >= run.declared.facts().size() ? source : run.declared;
         return run;
     }
 
@@ -147,26 +147,26 @@ final class Splitter {
 
     /** A title and the like, which came before any process, go with the first. */
     private Run first(Source source) {
-        if (runs.size() == 1 && current != null && current.time == LineDecoder.NO_TIME && isAnonymous(current.said)) {
+        if (runs.size() == 1 && current != null && current.time == LineDecoder.NO_TIME && isAnonymous(current.declared)) {
             latest.clear();
             latest.put(ProcessKey.of(source), current);
-            current.said = source;
+            current.declared = source;
             return current;
         }
         return start(source);
     }
 
     private Run afterFall(Run before, long fall, Ranks ranks) {
-        if (isAnonymous(before.said) && !before.ranks.sharesWith(ranks)) {
-            return start(before.said);
+        if (isAnonymous(before.declared) && !before.ranks.sharesWith(ranks)) {
+            return start(before.declared);
         }
-        if (fall < FALL_OF_ONE_PROCESS) {
+        if (fall < MAX_FALL_OF_ONE_PROCESS_MICROS) {
             return before;
         }
-        if (before.earlierRuns == RUNS_OF_ONE_PROCESS) {
+        if (before.earlierRuns == MAX_RUNS_OF_ONE_PROCESS) {
             throw new UserException(place() + ": the lines are not in order of time; keep them as they were written");
         }
-        Run run = start(before.said);
+        Run run = start(before.declared);
         run.earlierRuns = before.earlierRuns + 1;
         run.ranks = before.ranks;
         return run;
@@ -190,16 +190,16 @@ final class Splitter {
     private static boolean isAnonymous(Source source) {
         return source.pid() == Source.NO_PID
                 && source.scope().isEmpty()
-                && source.instance().equals(Sample.UNSAID);
+                && source.instance().equals(Sample.UNDECLARED);
     }
 
     /** Runs that hold the same rank of a communicator are one process. */
-    private void nameAnonymousRuns(Ledger ledger) {
+    private void nameAnonymousRuns(ReadLog log) {
         Map<Ranks.Member, Source> owners = new HashMap<>();
         List<Run> anonymous = new ArrayList<>();
         for (Run run : runs) {
-            if (!isAnonymous(run.said)) {
-                run.ranks.members().forEach(member -> owners.putIfAbsent(member, run.said));
+            if (!isAnonymous(run.declared)) {
+                run.ranks.members().forEach(member -> owners.putIfAbsent(member, run.declared));
             } else if (!run.ranks.isEmpty()) {
                 anonymous.add(run);
             }
@@ -213,8 +213,8 @@ final class Splitter {
                     .filter(owners::containsKey)
                     .map(owners::get)
                     .findFirst()
-                    .orElseGet(() -> numbered(run.said, runCounts.size() + 1, ledger));
-            run.said = owner;
+                    .orElseGet(() -> numbered(run.declared, runCounts.size() + 1, log));
+            run.declared = owner;
             run.ranks.members().forEach(member -> owners.putIfAbsent(member, owner));
             if (runCounts.merge(ProcessKey.of(owner), 1, Integer::sum) > 3) {
                 throw ambiguous("it mixes the lines of several ranks, and they name no process");
@@ -233,11 +233,11 @@ final class Splitter {
         return false;
     }
 
-    private Source numbered(Source anonymous, int number, Ledger ledger) {
-        ledger.note("Processes that the lines do not name are numbered in the order of their lines", file.shown());
+    private Source numbered(Source anonymous, int number, ReadLog log) {
+        log.note("Processes that the lines do not name are numbered in the order of their lines", file.shown());
         String scope = "process-" + number;
         return new Source(
-                anonymous.workload(), Sample.UNSAID, "", scope, Source.NO_PID, anonymous.facts(), anonymous.labels());
+                anonymous.workload(), Sample.UNDECLARED, "", scope, Source.NO_PID, anonymous.facts(), anonymous.labels());
     }
 
     private String place() {

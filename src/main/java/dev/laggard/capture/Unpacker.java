@@ -33,23 +33,23 @@ final class Unpacker {
     private static final int BUFFER_BYTES = 64 << 10;
     private static final int ZSTD_WINDOW_BITS = 27;
 
-    private final Ledger ledger;
+    private final ReadLog log;
     private final Scratch scratch;
-    private final Consumer<Found> out;
-    private final Allowance allowance = new Allowance();
+    private final Consumer<TextFile> out;
+    private final DecompressionLimit limit = new DecompressionLimit();
     private final byte[] buffer = new byte[BUFFER_BYTES];
     private int entries;
 
     /** Where the user had a file, and how many layers of packing are around it. */
     record Place(List<String> folders, String name, String shown, int layers) {
         Place inner() {
-            return new Place(folders, FileNames.unpacked(name), shown, layers + 1);
+            return new Place(folders, PathNames.unpacked(name), shown, layers + 1);
         }
 
         Place entry(String entryName, boolean archiveIsFolder) {
             List<String> parts = new ArrayList<>(folders);
             if (archiveIsFolder) {
-                parts.add(FileNames.unpacked(name));
+                parts.add(PathNames.unpacked(name));
             }
             for (String part : entryName.split("[/\\\\]", -1)) {
                 if (!part.isEmpty() && !part.equals(".") && !part.equals("..")) {
@@ -57,16 +57,16 @@ final class Unpacker {
                 }
             }
             String last = parts.isEmpty() ? name : parts.remove(parts.size() - 1);
-            return new Place(List.copyOf(parts), last, shown + "!" + FileNames.printable(entryName), layers + 1);
+            return new Place(List.copyOf(parts), last, shown + "!" + PathNames.printable(entryName), layers + 1);
         }
 
-        Found at(Path content, long size) {
-            return new Found(folders, FileName.of(name), shown, content, size, false);
+        TextFile at(Path content, long size) {
+            return new TextFile(folders, CaptureFileName.of(name), shown, content, size, false);
         }
     }
 
-    Unpacker(Ledger ledger, Scratch scratch, Consumer<Found> out) {
-        this.ledger = ledger;
+    Unpacker(ReadLog log, Scratch scratch, Consumer<TextFile> out) {
+        this.log = log;
         this.scratch = scratch;
         this.out = out;
     }
@@ -80,7 +80,7 @@ final class Unpacker {
         if (packing == Packing.TEXT) {
             out.accept(place.at(file, size));
         } else if (packing == Packing.ZIP) {
-            allowance.earn(size);
+            limit.addPacked(size);
             unlessDamaged(place, () -> unzip(place, file));
         } else {
             try (InputStream in = Files.newInputStream(file)) {
@@ -90,7 +90,7 @@ final class Unpacker {
     }
 
     void unpack(Place place, InputStream in) {
-        unlessDamaged(place, () -> peel(place, allowance.earning(in)));
+        unlessDamaged(place, () -> peel(place, limit.countingPacked(in)));
     }
 
     private interface Step {
@@ -109,14 +109,14 @@ final class Unpacker {
     }
 
     private void noteDamage(Place place, String reason) {
-        ledger.note("Damaged, and read only as far as possible", place.shown() + " (" + reason + ")");
+        log.note("Damaged, and read only as far as possible", place.shown() + " (" + reason + ")");
     }
 
     /** A latency file starts with zeros where the agent has freed its disk space; "._" files are macOS's own. */
     private static Packing packing(Place place, byte[] head) {
         Packing packing = Packing.of(head);
         boolean hasHole = packing == Packing.BINARY
-                && FileName.of(place.name()).isUsual()
+                && CaptureFileName.of(place.name()).isUsual()
                 && !place.name().startsWith("._");
         return hasHole ? Packing.TEXT : packing;
     }
@@ -141,8 +141,8 @@ final class Unpacker {
                 copy(in, copy);
                 unzip(place, copy);
             }
-            case UNSUPPORTED -> ledger.note("Skipped, as only gzip, zstd, tar and zip are unpacked", place.shown());
-            case BINARY -> ledger.note(Intake.NOT_TELEMETRY, place.shown());
+            case UNSUPPORTED -> log.note("Skipped, as only gzip, zstd, tar and zip are unpacked", place.shown());
+            case BINARY -> log.note(FileSelector.NOT_TELEMETRY, place.shown());
         }
     }
 
@@ -162,7 +162,7 @@ final class Unpacker {
 
     private void peelInner(Place place, InputStream unpacked) throws IOException {
         try (unpacked) {
-            peel(place.inner(), allowance.spending(unpacked, place.shown()));
+            peel(place.inner(), limit.countingUnpacked(unpacked, place.shown()));
         }
     }
 
@@ -171,10 +171,10 @@ final class Unpacker {
             for (TarArchiveEntry entry = tar.getNextEntry(); entry != null; entry = tar.getNextEntry()) {
                 Place inner = enter(place, entry.getName());
                 if (entry.isSymbolicLink() || entry.isLink()) {
-                    ledger.note("Skipped, as a link inside an archive", inner.shown());
+                    log.note("Skipped, as a link inside an archive", inner.shown());
                 } else if (!entry.isDirectory()) {
                     // The holes of a sparse entry take no room in the archive.
-                    InputStream content = entry.isSparse() ? allowance.spending(tar, inner.shown()) : tar;
+                    InputStream content = entry.isSparse() ? limit.countingUnpacked(tar, inner.shown()) : tar;
                     unlessDamaged(inner, () -> peel(inner, content));
                 }
             }
@@ -188,7 +188,7 @@ final class Unpacker {
                 if (!entry.isDirectory()) {
                     unlessDamaged(inner, () -> {
                         try (InputStream content = zip.getInputStream(entry)) {
-                            peel(inner, allowance.spending(content, inner.shown()));
+                            peel(inner, limit.countingUnpacked(content, inner.shown()));
                         }
                     });
                 }
@@ -200,7 +200,7 @@ final class Unpacker {
         if (++entries > MAX_ENTRIES) {
             throw new UserException(archive.shown() + " has more than " + MAX_ENTRIES + " entries; unpack it");
         }
-        return archive.entry(entryName, !archive.shown().equals(ledger.shownPath()));
+        return archive.entry(entryName, !archive.shown().equals(log.shownPath()));
     }
 
     /** What came before any damage is still worth reading. */

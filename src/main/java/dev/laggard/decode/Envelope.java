@@ -29,7 +29,7 @@ record Envelope(JsonNode content, Identity identity) {
             if (record.path(field).isTextual() || record.path(field).isObject()) {
                 // Vector calls the path "file".
                 Identity identity = Identity.ofFields(
-                        name -> Json.text(record, name.equals("path") && !record.has(name) ? "file" : name));
+                        name -> JsonValues.text(record, name.equals("path") && !record.has(name) ? "file" : name));
                 return new Envelope(record.path(field), identity);
             }
         }
@@ -40,13 +40,13 @@ record Envelope(JsonNode content, Identity identity) {
         JsonNode labels = entry.path("labels");
         JsonNode resource = entry.path("resource").path("labels");
         String host = Identity.first(
-                Json.text(labels, "compute.googleapis.com/resource_name"), Json.text(resource, "node_name"));
+                JsonValues.text(labels, "compute.googleapis.com/resource_name"), JsonValues.text(resource, "node_name"));
         Identity place = new Identity(
                 "",
-                Names.name("instance_id", Json.text(resource, "instance_id")),
+                Names.name("instance_id", JsonValues.text(resource, "instance_id")),
                 Names.name("host", host),
-                Names.name("pod_name", Json.text(resource, "pod_name")),
-                Identity.pidOfPath(Json.text(labels, "agent.googleapis.com/log_file_path")),
+                Names.name("pod_name", JsonValues.text(resource, "pod_name")),
+                Identity.pidOfPath(JsonValues.text(labels, "agent.googleapis.com/log_file_path")),
                 facts(resource, labels),
                 podLabels(labels),
                 false);
@@ -55,15 +55,15 @@ record Envelope(JsonNode content, Identity identity) {
 
     private static Map<Fact, String> facts(JsonNode resource, JsonNode labels) {
         Map<Fact, String> facts = new EnumMap<>(Fact.class);
-        Identity.putFact(facts, Fact.PROJECT, Json.text(resource, "project_id"));
+        Identity.putFact(facts, Fact.PROJECT, JsonValues.text(resource, "project_id"));
         Identity.putFact(
-                facts, Fact.ZONE, Identity.first(Json.text(resource, "zone"), Json.text(resource, "location")));
-        Identity.putFact(facts, Fact.CLUSTER, Json.text(resource, "cluster_name"));
-        Identity.putFact(facts, Fact.NAMESPACE, Json.text(resource, "namespace_name"));
-        Identity.putFact(facts, Fact.POD, Json.text(resource, "pod_name"));
-        Identity.putFact(facts, Fact.CONTAINER, Json.text(resource, "container_name"));
-        Identity.putFact(facts, Fact.JOB, Json.text(labels, POD_LABEL + "jobset_sigs_k8s_io/jobset-name"));
-        Identity.putFact(facts, Fact.ATTEMPT, Json.text(labels, POD_LABEL + "jobset_sigs_k8s_io/restart-attempt"));
+                facts, Fact.ZONE, Identity.first(JsonValues.text(resource, "zone"), JsonValues.text(resource, "location")));
+        Identity.putFact(facts, Fact.CLUSTER, JsonValues.text(resource, "cluster_name"));
+        Identity.putFact(facts, Fact.NAMESPACE, JsonValues.text(resource, "namespace_name"));
+        Identity.putFact(facts, Fact.POD, JsonValues.text(resource, "pod_name"));
+        Identity.putFact(facts, Fact.CONTAINER, JsonValues.text(resource, "container_name"));
+        Identity.putFact(facts, Fact.JOB, JsonValues.text(labels, POD_LABEL + "jobset_sigs_k8s_io/jobset-name"));
+        Identity.putFact(facts, Fact.ATTEMPT, JsonValues.text(labels, POD_LABEL + "jobset_sigs_k8s_io/restart-attempt"));
         if (facts.containsKey(Fact.POD)) {
             facts.put(Fact.PLATFORM, "kubernetes");
         }

@@ -1,8 +1,8 @@
 package dev.laggard.decode;
 
-import static dev.laggard.decode.Cursor.Literal.key;
+import static dev.laggard.decode.ByteCursor.Literal.key;
 
-import dev.laggard.decode.Cursor.Literal;
+import dev.laggard.decode.ByteCursor.Literal;
 import dev.laggard.telemetry.OperationName;
 
 /**
@@ -65,7 +65,7 @@ final class FastPath {
     private static final Literal OBJECT_END = Literal.of("}");
     private static final Literal ARRAY_END = Literal.of("]");
 
-    private final Cursor in = new Cursor();
+    private final ByteCursor in = new ByteCursor();
     private final OperationRecord record;
 
     FastPath(OperationRecord record) {

@@ -1,6 +1,6 @@
 package dev.laggard.decode;
 
-import dev.laggard.decode.Cursor.Literal;
+import dev.laggard.decode.ByteCursor.Literal;
 import dev.laggard.telemetry.Batch;
 import dev.laggard.telemetry.Fact;
 import dev.laggard.telemetry.Source;
@@ -34,7 +34,7 @@ final class FastSource {
             Arrays.stream(FACTS).map(fact -> Literal.key(fact.field())).toArray(Literal[]::new);
     private static final int MAX_BYTES = 1 << 16;
 
-    private final Cursor in = new Cursor();
+    private final ByteCursor in = new ByteCursor();
 
     /** Null unless the line is in the agent's form. */
     @Nullable

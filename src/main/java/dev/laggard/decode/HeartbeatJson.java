@@ -24,15 +24,15 @@ final class HeartbeatJson {
     }
 
     static @Nullable Heartbeat readLine(JsonNode line) {
-        long ts = Json.number(line, "ts", Range.TIME, HeartbeatProto.NO_TIME);
+        long ts = JsonValues.number(line, "ts", Range.TIME, HeartbeatProto.NO_TIME);
         JsonNode event = line.path("event");
         if (event.isObject()) {
             return readEvent(event, ts);
         }
-        if (Json.isAbsent(event)) {
+        if (JsonValues.isAbsent(event)) {
             throw Rejection.missing("event");
         }
-        return HeartbeatProto.read(fromBase64(Json.asText(event, "event")), ts);
+        return HeartbeatProto.read(fromBase64(JsonValues.asText(event, "event")), ts);
     }
 
     private static byte[] fromBase64(String text) {
@@ -44,9 +44,9 @@ final class HeartbeatJson {
     }
 
     static @Nullable Heartbeat readEvent(JsonNode event, long lineTime) {
-        JsonNode heartbeat = Json.asObject(event.path("heartbeat"), "heartbeat", Limits.TOKENS);
-        String type = Json.asText(Json.either(event, "telemetryType", "telemetry_type"), "telemetryType");
-        if (Json.isAbsent(heartbeat) && !type.equals("heartbeat")) {
+        JsonNode heartbeat = JsonValues.asObject(event.path("heartbeat"), "heartbeat", Limits.TOKENS);
+        String type = JsonValues.asText(JsonValues.either(event, "telemetryType", "telemetry_type"), "telemetryType");
+        if (JsonValues.isAbsent(heartbeat) && !type.equals("heartbeat")) {
             return null;
         }
         List<Heartbeat.Active> active = new ArrayList<>();
@@ -59,58 +59,58 @@ final class HeartbeatJson {
         }
         long ts = lineTime != HeartbeatProto.NO_TIME
                 ? lineTime
-                : readTime(Json.either(event, CREATED, "event_creation_ts"));
+                : readTime(JsonValues.either(event, CREATED, "event_creation_ts"));
         return new Heartbeat(ts, active, closed, true);
     }
 
     private static JsonNode communicators(JsonNode heartbeat, String camelCase, String snakeCase) {
-        return Json.asArray(Json.either(heartbeat, camelCase, snakeCase), camelCase, Limits.COMMUNICATORS);
+        return JsonValues.asArray(JsonValues.either(heartbeat, camelCase, snakeCase), camelCase, Limits.COMMUNICATORS);
     }
 
     private static Heartbeat.Active readActive(JsonNode comm) {
         Map<String, Long> enqueued = new LinkedHashMap<>();
-        JsonNode counts = Json.asObject(Json.either(comm, "collSeq", "coll_seq"), "collSeq", Limits.OPERATION_NAMES);
+        JsonNode counts = JsonValues.asObject(JsonValues.either(comm, "collSeq", "coll_seq"), "collSeq", Limits.OPERATION_NAMES);
         for (Map.Entry<String, JsonNode> count : counts.properties()) {
-            enqueued.put(Names.operation(count.getKey()), Json.asNumber(count.getValue(), "collSeq", Range.COUNT));
+            enqueued.put(Names.operation(count.getKey()), JsonValues.asNumber(count.getValue(), "collSeq", Range.COUNT));
         }
         return new Heartbeat.Active(
                 hash(comm),
                 rank(comm),
                 enqueued,
-                Json.number(Json.either(comm, "collNetBytes", "coll_net_bytes"), "total", Range.TOTAL, 0),
+                JsonValues.number(JsonValues.either(comm, "collNetBytes", "coll_net_bytes"), "total", Range.TOTAL, 0),
                 byPeer(comm, "issuedP2pSendBytes", "issued_p2p_send_bytes"),
                 byPeer(comm, "issuedP2pRecvBytes", "issued_p2p_recv_bytes"));
     }
 
     private static long hash(JsonNode comm) {
-        return Json.hash(Json.either(comm, "commHash", "comm_hash"), "commHash");
+        return JsonValues.hash(JsonValues.either(comm, "commHash", "comm_hash"), "commHash");
     }
 
     private static int rank(JsonNode comm) {
-        return (int) Json.number(comm, "rank", Range.RANK, Heartbeat.NO_RANK);
+        return (int) JsonValues.number(comm, "rank", Range.RANK, Heartbeat.NO_RANK);
     }
 
     private static Map<Integer, Long> byPeer(JsonNode comm, String camelCase, String snakeCase) {
         JsonNode totals =
-                Json.asObject(Json.either(comm, camelCase, snakeCase), camelCase, Limits.PEERS_OF_COMMUNICATOR);
+                JsonValues.asObject(JsonValues.either(comm, camelCase, snakeCase), camelCase, Limits.PEERS_OF_COMMUNICATOR);
         Map<Integer, Long> bytes = new LinkedHashMap<>();
         for (Map.Entry<String, JsonNode> total : totals.properties()) {
             bytes.put(
-                    (int) Json.parseNumber(total.getKey(), "a peer", Range.RANK),
-                    Json.asNumber(total.getValue(), camelCase, Range.TOTAL));
+                    (int) JsonValues.parseNumber(total.getKey(), "a peer", Range.RANK),
+                    JsonValues.asNumber(total.getValue(), camelCase, Range.TOTAL));
         }
         return bytes;
     }
 
     private static long readTime(JsonNode time) {
-        if (Json.isAbsent(time)) {
+        if (JsonValues.isAbsent(time)) {
             throw Rejection.missing(CREATED);
         }
         try {
             Instant instant = time.isObject()
                     ? Instant.ofEpochSecond(
-                            Json.number(time, "seconds", Range.COUNT), Json.number(time, "nanos", Range.COUNT, 0))
-                    : Instant.parse(Json.asText(time, CREATED));
+                            JsonValues.number(time, "seconds", Range.COUNT), JsonValues.number(time, "nanos", Range.COUNT, 0))
+                    : Instant.parse(JsonValues.asText(time, CREATED));
             long micros = Math.multiplyExact(instant.getEpochSecond(), 1_000_000L) + instant.getNano() / 1_000;
             return Range.TIME.check(CREATED, micros);
         } catch (DateTimeException | ArithmeticException e) {

@@ -46,14 +46,14 @@ record Identity(
                 Names.name("instance_id", fields.apply("instance_id")),
                 Names.name("host", fields.apply("host")),
                 Names.name("scope", fields.apply("scope")),
-                pid.isEmpty() ? pidOfPath(fields.apply("path")) : Json.parseNumber(pid, "pid", Range.PID),
+                pid.isEmpty() ? pidOfPath(fields.apply("path")) : JsonValues.parseNumber(pid, "pid", Range.PID),
                 Map.of(),
                 Map.of(),
                 false);
     }
 
     static Identity ofRecord(JsonNode line) {
-        return ofFields(field -> Json.text(line, field));
+        return ofFields(field -> JsonValues.text(line, field));
     }
 
     static Identity ofSourceLine(JsonNode line) {
@@ -65,16 +65,16 @@ record Identity(
         }
         Map<String, String> labels = new TreeMap<>();
         for (Map.Entry<String, JsonNode> label :
-                Json.asObject(line.path("labels"), "labels", Limits.LABELS).properties()) {
+                JsonValues.asObject(line.path("labels"), "labels", Limits.LABELS).properties()) {
             putLabel(labels, label.getKey(), label.getValue());
         }
         return ofRecord(line).with(facts, labels);
     }
 
     private static String factOf(JsonNode line, Fact fact) {
-        String text = Json.text(line, fact.field());
+        String text = JsonValues.text(line, fact.field());
         boolean countsRanks = fact == Fact.GLOBAL_RANK || fact == Fact.WORLD_SIZE;
-        return countsRanks && !text.isEmpty() ? Long.toString(Json.number(line, fact.field(), Range.RANK)) : text;
+        return countsRanks && !text.isEmpty() ? Long.toString(JsonValues.number(line, fact.field(), Range.RANK)) : text;
     }
 
     static void putFact(Map<Fact, String> facts, Fact fact, String value) {
@@ -84,7 +84,7 @@ record Identity(
     }
 
     static void putLabel(Map<String, String> labels, String name, JsonNode value) {
-        labels.put(Names.name("a label's name", name), Names.value(name, Json.asText(value, name)));
+        labels.put(Names.name("a label's name", name), Names.value(name, JsonValues.asText(value, name)));
         Limits.require(labels.size(), Limits.LABELS, "labels");
     }
 
@@ -101,7 +101,7 @@ record Identity(
         }
         return start == end
                 ? Source.NO_PID
-                : Json.parseNumber(path.substring(start, end), "the pid in path", Range.PID);
+                : JsonValues.parseNumber(path.substring(start, end), "the pid in path", Range.PID);
     }
 
     private static boolean isDigit(char c) {

@@ -61,7 +61,7 @@ public final class LineDecoder {
 
     /** The index of the first line feed from {@code from} on, or {@code to} if there is none before it. */
     public static int endOfLine(byte[] bytes, int from, int to) {
-        return Cursor.indexOf((byte) '\n', bytes, from, to);
+        return ByteCursor.indexOf((byte) '\n', bytes, from, to);
     }
 
     /**
@@ -193,7 +193,7 @@ public final class LineDecoder {
 
     private JsonNode parse(byte[] bytes, int from, int to, Origin origin) {
         try {
-            return Json.parse(bytes, from, to);
+            return JsonValues.parse(bytes, from, to);
         } catch (Rejection broken) {
             String text = new String(bytes, from, to - from, StandardCharsets.ISO_8859_1);
             if (text.contains("\"SOURCE\"")) {
@@ -253,12 +253,12 @@ public final class LineDecoder {
         if (inner.isObject()) {
             return readObject(inner, origin, outer, depth);
         }
-        byte[] text = Json.asText(inner, "the payload").getBytes(StandardCharsets.UTF_8);
+        byte[] text = JsonValues.asText(inner, "the payload").getBytes(StandardCharsets.UTF_8);
         return readText(text, 0, text.length, origin, outer, depth);
     }
 
     private Outcome readCategory(JsonNode line, Origin origin, Identity outer) {
-        String category = Json.text(line, "cat").toUpperCase(Locale.ROOT);
+        String category = JsonValues.text(line, "cat").toUpperCase(Locale.ROOT);
         switch (category) {
             case "COLL", "P2P" -> {
                 source = ofProcess(line, origin, outer);

@@ -69,14 +69,14 @@ final class MessageReader {
 
     /** Returns where the line ends. */
     private int readLine(int from, boolean isOneObject) {
-        boolean patient = rejectedLines < Limits.REJECTED_LINES;
-        int to = patient ? decoder.decodeIfUsual(body, from, body.length, origin) : -1;
+        boolean withinLimit = rejectedLines < Limits.REJECTED_LINES;
+        int to = withinLimit ? decoder.decodeIfUsual(body, from, body.length, origin) : -1;
         if (to >= 0) {
             take(Outcome.USED, from, to);
             return to;
         }
         to = isOneObject ? body.length : LineDecoder.endOfLine(body, from, body.length);
-        if (patient) {
+        if (withinLimit) {
             take(decoder.decode(body, from, to, origin), from, to);
         } else if (LineDecoder.skipBlanks(body, from, to) < to) {
             reject("the message has too many unreadable lines");

@@ -39,8 +39,8 @@ public final class Origin {
     }
 
     /** After a shipper's SOURCE line, one without a {@code file_id} is data from the shipped file, and only adds. */
-    void declare(Identity said, boolean hasFileId) {
-        Identity next = shipped && !hasFileId ? declared.completedBy(said) : said;
+    void declare(Identity identity, boolean hasFileId) {
+        Identity next = shipped && !hasFileId ? declared.completedBy(identity) : identity;
         Identity resolved = next.over(base);
         if (!resolved.namesNode()) {
             throw new Rejection("a SOURCE line needs an instance_id or a host");

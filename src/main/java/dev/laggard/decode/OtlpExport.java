@@ -41,7 +41,7 @@ final class OtlpExport {
         }
 
         private int rank(String name) {
-            return (int) Json.parseNumber(required(name), name, Range.RANK);
+            return (int) JsonValues.parseNumber(required(name), name, Range.RANK);
         }
 
         private long micros() {

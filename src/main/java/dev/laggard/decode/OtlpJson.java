@@ -64,7 +64,7 @@ final class OtlpJson {
     }
 
     private static long number(JsonNode point, String field) {
-        return point.hasNonNull(field) ? Json.asLong(point.path(field), field) : 0;
+        return point.hasNonNull(field) ? JsonValues.asLong(point.path(field), field) : 0;
     }
 
     private static Map<String, String> attributes(JsonNode owner) {

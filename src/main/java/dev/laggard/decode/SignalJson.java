@@ -16,17 +16,17 @@ final class SignalJson {
     private SignalJson() {}
 
     static Link link(JsonNode line) {
-        long dur = Json.number(line, "dur", Range.DURATION);
+        long dur = JsonValues.number(line, "dur", Range.DURATION);
         return new Link(
                 time(line) + dur,
                 dur,
                 Link.Form.WINDOW,
-                Json.hash(line.path("comm_hash"), "comm_hash"),
-                (int) Json.number(line, "rank", Range.RANK),
-                (int) Json.number(line, "peer", Range.RANK),
-                Json.number(line, "steps", Range.COUNT),
-                Json.number(line, "bytes", Range.COUNT),
-                Json.number(line, "net_us", Range.DURATION));
+                JsonValues.hash(line.path("comm_hash"), "comm_hash"),
+                (int) JsonValues.number(line, "rank", Range.RANK),
+                (int) JsonValues.number(line, "peer", Range.RANK),
+                JsonValues.number(line, "steps", Range.COUNT),
+                JsonValues.number(line, "bytes", Range.COUNT),
+                JsonValues.number(line, "net_us", Range.DURATION));
     }
 
     static Signal aboutNode(String category, JsonNode line) {
@@ -39,23 +39,23 @@ final class SignalJson {
 
     private static Pulse pulse(JsonNode line) {
         List<Long> pids = new ArrayList<>();
-        for (JsonNode pid : Json.asArray(line.path("pids"), "pids", Limits.PIDS)) {
-            pids.add(Json.asNumber(pid, "a pid", Range.PID));
+        for (JsonNode pid : JsonValues.asArray(line.path("pids"), "pids", Limits.PIDS)) {
+            pids.add(JsonValues.asNumber(pid, "a pid", Range.PID));
         }
         return new Pulse(time(line), line.hasNonNull("pids"), pids);
     }
 
     private static Pause pause(JsonNode line) {
-        return new Pause(time(line), Json.number(line, "dur", Range.DURATION));
+        return new Pause(time(line), JsonValues.number(line, "dur", Range.DURATION));
     }
 
     private static Hardware hardware(JsonNode line) {
         List<Hardware.Gpu> gpus = new ArrayList<>();
-        for (JsonNode gpu : Json.asArray(line.path("gpus"), "gpus", Limits.GPUS)) {
+        for (JsonNode gpu : JsonValues.asArray(line.path("gpus"), "gpus", Limits.GPUS)) {
             gpus.add(new Hardware.Gpu(
-                    (int) Json.number(gpu, "index", Range.RANK),
-                    Names.name("uuid", Json.text(gpu, "uuid")),
-                    readings(Json.asObject(gpu.path("readings"), "readings", Limits.READINGS))));
+                    (int) JsonValues.number(gpu, "index", Range.RANK),
+                    Names.name("uuid", JsonValues.text(gpu, "uuid")),
+                    readings(JsonValues.asObject(gpu.path("readings"), "readings", Limits.READINGS))));
         }
         return new Hardware(time(line), gpus);
     }
@@ -65,13 +65,13 @@ final class SignalJson {
         for (Map.Entry<String, JsonNode> reading : object.properties()) {
             String name = Names.name("a reading's name", reading.getKey());
             if (!reading.getValue().isNull()) {
-                readings.put(name, Json.asLong(reading.getValue(), name));
+                readings.put(name, JsonValues.asLong(reading.getValue(), name));
             }
         }
         return readings;
     }
 
     private static long time(JsonNode line) {
-        return Json.number(line, "ts", Range.TIME);
+        return JsonValues.number(line, "ts", Range.TIME);
     }
 }

@@ -14,17 +14,17 @@ record SourceLine(
     private static final int VERSION = 1;
 
     static SourceLine read(JsonNode line) {
-        long version = Json.number(line, "version", Range.COUNT, VERSION);
+        long version = JsonValues.number(line, "version", Range.COUNT, VERSION);
         if (version > VERSION) {
             throw Rejection.of("version", Long.toString(version), VERSION + "; upgrade the detector before its agents");
         }
         Identity identity = Identity.ofSourceLine(line);
-        String fileId = Names.value("file_id", Json.text(line, "file_id"));
+        String fileId = Names.value("file_id", JsonValues.text(line, "file_id"));
         Batch.Position position = fileId.isEmpty() || !line.hasNonNull("offset")
                 ? Batch.Position.UNKNOWN
-                : new Batch.Position(fileId, Json.number(line, "offset", Range.TOTAL), 0);
+                : new Batch.Position(fileId, JsonValues.number(line, "offset", Range.TOTAL), 0);
         boolean announces = identity.pid() != Source.NO_PID && line.hasNonNull("ts");
         return new SourceLine(
-                identity, position, announces ? new Announcement(Json.number(line, "ts", Range.TIME)) : null);
+                identity, position, announces ? new Announcement(JsonValues.number(line, "ts", Range.TIME)) : null);
     }
 }

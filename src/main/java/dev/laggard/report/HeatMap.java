@@ -14,7 +14,7 @@ import java.util.TreeMap;
  */
 final class HeatMap {
     /** A status speaks for the time since the one before, but not for a gap longer than this. */
-    private static final long LONGEST_REACH = 30_000;
+    private static final long MAX_REACH_MILLIS = 30_000;
 
     private final Map<String, NodeHeat> nodes = new HashMap<>();
     private boolean started;
@@ -35,7 +35,7 @@ final class HeatMap {
             nodes.values().forEach(NodeHeat::halve);
         }
         int last = (int) column(time - 1);
-        int first = (int) Math.min(last, column(Math.max(reached, time - LONGEST_REACH)));
+        int first = (int) Math.min(last, column(Math.max(reached, time - MAX_REACH_MILLIS)));
         reached = time;
         for (Status.Node node : status.nodes()) {
             nodes.computeIfAbsent(node.instance(), id -> new NodeHeat()).add(node, first, last);

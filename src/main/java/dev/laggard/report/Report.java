@@ -69,7 +69,7 @@ public final class Report {
         ArrayNode shown = data.putArray("workloads");
         recent().forEach(workload -> shown.add(workload.toJson(sinceMillis())));
         data.set("byNode", byNode().toJson());
-        return Page.of(data);
+        return HtmlPage.of(data);
     }
 
     private Workload workload(String name) {

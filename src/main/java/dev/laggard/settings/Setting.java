@@ -49,28 +49,28 @@ public record Setting<T>(String key, @Nullable String fallback, String meaning, 
         });
     }
 
-    public static Setting<Integer> whole(String key, int fallback, int least, int most, String meaning) {
-        String accepts = "a whole number from " + least + " to " + most;
+    public static Setting<Integer> whole(String key, int fallback, int min, int max, String meaning) {
+        String accepts = "a whole number from " + min + " to " + max;
         return new Setting<>(key, String.valueOf(fallback), meaning, accepts, text -> {
             int value = new BigDecimal(text).intValueExact();
-            require(value >= least && value <= most);
+            require(value >= min && value <= max);
             return value;
         });
     }
 
-    public static Setting<Double> number(String key, double fallback, double least, double most, String meaning) {
-        String accepts = "a number from " + plain(least) + " to " + plain(most);
+    public static Setting<Double> number(String key, double fallback, double min, double max, String meaning) {
+        String accepts = "a number from " + plain(min) + " to " + plain(max);
         return new Setting<>(key, plain(fallback), meaning, accepts, text -> {
             double value = Double.parseDouble(text);
-            require(value >= least && value <= most);
+            require(value >= min && value <= max);
             return value;
         });
     }
 
-    public static Setting<Duration> duration(String key, String fallback, String least, String most, String meaning) {
-        return new Setting<>(key, fallback, meaning, "a duration from " + least + " to " + most, text -> {
+    public static Setting<Duration> duration(String key, String fallback, String min, String max, String meaning) {
+        return new Setting<>(key, fallback, meaning, "a duration from " + min + " to " + max, text -> {
             Duration value = Durations.parse(text);
-            require(value.compareTo(Durations.parse(least)) >= 0 && value.compareTo(Durations.parse(most)) <= 0);
+            require(value.compareTo(Durations.parse(min)) >= 0 && value.compareTo(Durations.parse(max)) <= 0);
             return value;
         });
     }

@@ -73,7 +73,7 @@ class BadInputTest {
 
     @Test
     void aLongLineIsReadAndAnOverlongOneIsRejectedOnce() {
-        String padded = LINE.replace("ring", "r".repeat(3 * Lines.LARGEST_CHUNK));
+        String padded = LINE.replace("ring", "r".repeat(3 * LineScanner.MAX_CHUNK_BYTES));
         String overlong = LINE.replace("ring", "r".repeat(2 * Limits.LINE_BYTES));
 
         Result result = readLatency(padded + padded + overlong + "{oops}\n" + LINE);

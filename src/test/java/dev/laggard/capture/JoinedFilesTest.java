@@ -57,7 +57,8 @@ class JoinedFilesTest {
     void filesJoinedUnderSourceLinesAreMergedAgain() {
         Map<String, String> files = job();
         files.replaceAll((name, text) -> {
-            long pid = FileName.of(Path.of(name).getFileName().toString()).pid();
+            long pid =
+                    CaptureFileName.of(Path.of(name).getFileName().toString()).pid();
             return source("'instance_id':'" + name.substring(0, 5) + "'" + (pid < 0 ? "" : ",'pid':" + pid)) + text;
         });
 
@@ -88,7 +89,7 @@ class JoinedFilesTest {
 
         Result result = readJoined(TextFormsTest.pretty(TextFormsTest.array(String.join("\n", newestFirst), ",")));
 
-        assertThat(entries.length()).isGreaterThan(2 * Lines.LARGEST_CHUNK);
+        assertThat(entries.length()).isGreaterThan(2 * LineScanner.MAX_CHUNK_BYTES);
         assertThat(result.batches()).isEqualTo(readApart(seconds).batches());
     }
 

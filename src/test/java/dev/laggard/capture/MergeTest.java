@@ -65,7 +65,7 @@ class MergeTest {
         List<Batch> batches =
                 read(write(folder, Map.of("a/latency-1.txt", text))).data();
 
-        assertThat(text.length() / 3).isGreaterThan(2 * Lines.LARGEST_CHUNK);
+        assertThat(text.length() / 3).isGreaterThan(2 * LineScanner.MAX_CHUNK_BYTES);
         assertThat(batches).extracting(batch -> batch.operations().size()).containsExactly(2_000, 2_000, 2_000);
     }
 
@@ -173,7 +173,7 @@ class MergeTest {
             assertThat(capture.next()).isNotNull();
             assertThat(capture.reading().lines()).as("read ahead").isLessThan(1_000);
             try (Stream<Path> open = Files.list(descriptors)) {
-                assertThat(open.map(FileNames::real)).noneMatch(file -> file.startsWith(FileNames.real(folder)));
+                assertThat(open.map(PathNames::real)).noneMatch(file -> file.startsWith(PathNames.real(folder)));
             }
         }
     }

@@ -12,7 +12,7 @@ import java.util.OptionalDouble;
 
 /** Turns lost time into money: what it costs to rent the job's machines for that long. */
 public final class Prices {
-    private static final double MOST = 1e9;
+    private static final double MAX_PRICE = 1e9;
     private static final double HOUR = 3_600.0 * Durations.SECOND;
 
     private static final Setting<Double> GPU_HOUR = price("price.gpu-hour", "The price of one GPU for an hour.");
@@ -48,7 +48,7 @@ public final class Prices {
     }
 
     private static Setting<Double> price(String key, String meaning) {
-        return Setting.number(key, 0, 0, MOST, meaning);
+        return Setting.number(key, 0, 0, MAX_PRICE, meaning);
     }
 
     /** It reads no file, since it runs on TaskManagers: pass settings that went through {@link #resolve}. */

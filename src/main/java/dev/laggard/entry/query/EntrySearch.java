@@ -20,7 +20,7 @@ import java.util.function.Predicate;
 public final class EntrySearch {
     private static final ObjectReader ARRAYS = new ObjectMapper().readerFor(JsonNode.class);
     private static final ObjectReader LINES = ARRAYS.with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
-    private static final int PROBLEMS_SHOWN = 10;
+    private static final int MAX_PROBLEMS_SHOWN = 10;
     private static final int BYTE_ORDER_MARK = 0xFEFF;
 
     private final Query query;
@@ -54,7 +54,7 @@ public final class EntrySearch {
         } catch (IOException e) {
             problem("cannot read " + e.getMessage());
         }
-        if (problems > Math.max(before, PROBLEMS_SHOWN)) {
+        if (problems > Math.max(before, MAX_PROBLEMS_SHOWN)) {
             onProblem.accept(name + ": " + (problems - before) + " problems in all");
         }
     }
@@ -116,7 +116,7 @@ public final class EntrySearch {
     }
 
     private void problem(String problem) {
-        if (++problems <= PROBLEMS_SHOWN) {
+        if (++problems <= MAX_PROBLEMS_SHOWN) {
             onProblem.accept(problem);
         }
     }

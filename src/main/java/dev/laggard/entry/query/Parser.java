@@ -22,25 +22,25 @@ import java.util.function.Supplier;
  * A leaf is a restriction, except in parentheses after an operator, where it is a value for that field and operator.
  */
 final class Parser {
-    private static final int LONGEST = 20_000;
-    private static final int DEEPEST = 100;
+    private static final int MAX_CHARS = 20_000;
+    private static final int MAX_DEPTH = 100;
     private static final Set<String> KEYWORDS = Set.of("AND", "OR", "NOT");
 
     private interface Leaf extends Supplier<Predicate<JsonNode>> {}
 
     private final String text;
-    private final Cursor cursor;
+    private final FilterCursor cursor;
     private final List<String> warnings = new ArrayList<>();
     private int depth;
 
     Parser(String text) {
         this.text = text;
-        this.cursor = new Cursor(text);
+        this.cursor = new FilterCursor(text);
     }
 
     Query parse() {
-        if (text.length() > LONGEST) {
-            throw cursor.error(LONGEST, "a filter may have at most " + LONGEST + " characters");
+        if (text.length() > MAX_CHARS) {
+            throw cursor.error(MAX_CHARS, "a filter may have at most " + MAX_CHARS + " characters");
         }
         cursor.skipBlanks();
         Predicate<JsonNode> filter = cursor.atEnd() ? entry -> true : all(this::restriction);
@@ -68,8 +68,8 @@ final class Parser {
 
     private Predicate<JsonNode> term(Leaf leaf) {
         int start = cursor.skipBlanks();
-        if (++depth > DEEPEST) {
-            throw cursor.error(start, "the filter is nested more than " + DEEPEST + " deep");
+        if (++depth > MAX_DEPTH) {
+            throw cursor.error(start, "the filter is nested more than " + MAX_DEPTH + " deep");
         }
         Predicate<JsonNode> term;
         if (cursor.takeKeyword("NOT") || (!cursor.seesNegativeNumber() && cursor.take("-"))) {
@@ -114,7 +114,7 @@ final class Parser {
         if (!quoted && KEYWORDS.contains(upper)) {
             warnings.add("'" + value + "' is searched for as text; the operator is " + upper);
         }
-        return Comparison.containing(value);
+        return FieldComparison.containing(value);
     }
 
     private List<String> path() {
@@ -152,7 +152,7 @@ final class Parser {
         if (!quoted && (cursor.sees(":") || cursor.sees("="))) {
             throw cursor.error(cursor.position(), "a value that holds this character needs double quotes");
         }
-        return located(start, () -> Comparison.of(field, operator, value, quoted));
+        return located(start, () -> FieldComparison.of(field, operator, value, quoted));
     }
 
     private void refuseKeyword(String wanted) {

@@ -16,14 +16,14 @@ import org.jspecify.annotations.Nullable;
 public final class FindingText {
     private static final DateTimeFormatter DAY_AND_TIME =
             DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss 'UTC'").withZone(ZoneOffset.UTC);
-    private static final int MOST_NODES = 6;
+    private static final int MAX_NODES = 6;
 
     private FindingText() {}
 
     /** One entry, as it happens. Empty for an entry that only repeats an all-clear. */
     public static String of(String entryJson) {
         Said said = Said.of(entryJson);
-        Page page = new Page();
+        TerminalPage page = new TerminalPage();
         if (said.clears()) {
             page.line("CLEARED in " + said.workload() + " at " + time(said.time()) + ": " + said.text("/message"));
         } else if (said.text("/incident/state").equals("ONGOING")) {
@@ -37,7 +37,7 @@ public final class FindingText {
         return page.toString();
     }
 
-    static void fault(Said first, Said last, @Nullable Said cleared, Page page) {
+    static void fault(Said first, Said last, @Nullable Said cleared, TerminalPage page) {
         page.line(last.topic() == Topic.HANG ? "HANG (" + last.text("/hangReason") + ")" : "STRAGGLER");
         page.field("What", last.topic() == Topic.HANG ? last.text("/message") : slowdown(last));
         page.field("When", when(first, cleared));
@@ -57,7 +57,7 @@ public final class FindingText {
         }
     }
 
-    static void note(Said said, Page page) {
+    static void note(Said said, TerminalPage page) {
         List<String> sentences = new ArrayList<>(List.of(said.text("/message")));
         if (said.topic() == Topic.JOB || !said.text("/action").equals("NONE")) {
             sentences.addAll(texts(said.body().at("/evidence/statements")));
@@ -90,10 +90,10 @@ public final class FindingText {
         return DAY_AND_TIME.format(instant);
     }
 
-    private static void where(Said said, Page page) {
+    private static void where(Said said, TerminalPage page) {
         List<String> nodes = new ArrayList<>();
         for (JsonNode node : said.body().path("nodes")) {
-            if (nodes.size() < MOST_NODES) {
+            if (nodes.size() < MAX_NODES) {
                 nodes.add(describe(node));
             }
         }
@@ -140,7 +140,7 @@ public final class FindingText {
         return reasons;
     }
 
-    private static void cost(JsonNode cost, Page page) {
+    private static void cost(JsonNode cost, TerminalPage page) {
         if (cost.path("lostSeconds").asDouble() > 0) {
             double share = cost.path("share").asDouble();
             String money = cost.has("money")
@@ -164,7 +164,7 @@ public final class FindingText {
         }
     }
 
-    private static void list(String label, List<String> items, Page page) {
+    private static void list(String label, List<String> items, TerminalPage page) {
         for (int i = 0; i < items.size(); i++) {
             page.field(i == 0 ? label : "", items.get(i));
         }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What {@code analyze} prints: each workload's incidents once, then what could not be seen, then the record counts. */
 public final class Summary {
-    private static final int MOST_FAULTS = 20;
+    private static final int MAX_FAULTS = 20;
 
     private final Map<String, Workload> workloads = new TreeMap<>();
 
@@ -60,7 +60,7 @@ public final class Summary {
         workload.faults.put(
                 said.incidentId(),
                 said.clears() ? new Fault(known.first(), known.last(), said) : new Fault(known.first(), said, null));
-        if (workload.faults.size() > MOST_FAULTS) {
+        if (workload.faults.size() > MAX_FAULTS) {
             workload.faults.entrySet().stream()
                     .filter(fault -> fault.getValue().cleared() != null)
                     .map(Map.Entry::getKey)
@@ -91,12 +91,12 @@ public final class Summary {
 
     /** The findings of every workload. */
     public String findings() {
-        Page page = new Page();
+        TerminalPage page = new TerminalPage();
         workloads.forEach((name, workload) -> write(name, workload, page));
         return page.toString();
     }
 
-    private static void write(String name, Workload workload, Page page) {
+    private static void write(String name, Workload workload, TerminalPage page) {
         page.line("Workload " + name + ": " + count(workload.ranks, "rank") + " on " + count(workload.nodes, "node"));
         page.line("");
         if (workload.faultsLeftOut > 0) {
@@ -128,7 +128,7 @@ public final class Summary {
      * @param remarks what the reader skipped, corrected or rejected
      */
     public String records(long read, int files, List<String> remarks) {
-        Page page = new Page();
+        TerminalPage page = new TerminalPage();
         remarks.forEach(page::line);
         Tally tally = tally();
         page.line(String.format(

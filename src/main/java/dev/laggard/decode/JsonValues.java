@@ -16,7 +16,7 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 
 /** Reads JSON within the limits, and its values in whichever way a producer spelled them. Null means absent. */
-final class Json {
+final class JsonValues {
     private static final int NUMBER_CHARS = 64;
     private static final int LONG_DIGITS = 19;
     private static final BigDecimal EXACT_IN_A_DOUBLE = BigDecimal.valueOf(1L << 53);
@@ -34,11 +34,11 @@ final class Json {
             .build()
             .readerFor(JsonNode.class);
 
-    private Json() {}
+    private JsonValues() {}
 
     static JsonNode parse(byte[] bytes, int from, int to) {
         // Jackson pads the names that it remembers with this byte, and would take such a name for one of them.
-        if (Cursor.indexOf((byte) 0xff, bytes, from, to) < to) {
+        if (ByteCursor.indexOf((byte) 0xff, bytes, from, to) < to) {
             throw new Rejection("not valid JSON: the byte 0xff is not UTF-8");
         }
         try {

@@ -18,7 +18,7 @@ import java.util.stream.Collectors;
  * Puts the styles, the scripts and the data in one file. Text from users is only ever inside the data, which the scripts
  * show as text; the page's content policy also forbids any other script, and every request.
  */
-final class Page {
+final class HtmlPage {
     private static final List<String> SCRIPTS = List.of(
             "text.js",
             "model.js",
@@ -31,11 +31,11 @@ final class Page {
             "page.js");
     private static final Pattern SLOT = Pattern.compile("\\{\\{(\\w+)}}");
 
-    private Page() {}
+    private HtmlPage() {}
 
     static String of(JsonNode data) {
         String script = charts() + "\n(() => {\n'use strict';\n"
-                + SCRIPTS.stream().map(Page::resource).collect(Collectors.joining("\n")) + "})();\n";
+                + SCRIPTS.stream().map(HtmlPage::resource).collect(Collectors.joining("\n")) + "})();\n";
         Map<String, String> slots = Map.of(
                 "style", resource("page.css"),
                 "script", script,
@@ -57,7 +57,7 @@ final class Page {
     }
 
     private static String resource(String name) {
-        try (InputStream in = Page.class.getResourceAsStream(name)) {
+        try (InputStream in = HtmlPage.class.getResourceAsStream(name)) {
             if (in == null) {
                 throw new IllegalStateException(name + " is not on the class path");
             }

@@ -3,12 +3,12 @@ package dev.laggard.capture;
 import dev.laggard.decode.LineDecoder;
 
 /** What all the files of a capture share, since they are read one at a time and there may be a hundred thousand. */
-final class Workbench {
+final class ReadBuffers {
     private final LineDecoder decoder = new LineDecoder();
     private final Scratch scratch;
     private byte[] buffer = new byte[0];
 
-    Workbench(Scratch scratch) {
+    ReadBuffers(Scratch scratch) {
         this.scratch = scratch;
     }
 

@@ -12,17 +12,17 @@ import java.util.List;
 import java.util.Map;
 
 /** Moments that other ranks also see, each as a key that they share and a time by this file's clock. */
-final class Landmarks {
-    static final Landmarks NONE = new Landmarks();
+final class ClockSyncPoints {
+    static final ClockSyncPoints NONE = new ClockSyncPoints();
 
-    private static final long LONGEST_INTERVAL = 120 * Durations.SECOND;
+    private static final long MAX_INTERVAL_MICROS = 120 * Durations.SECOND;
 
     private final Series ends = new Series();
     private final Series enqueues = new Series();
-    private long blur;
+    private long uncertainty;
 
     interface Visitor {
-        void landmark(long key, long time);
+        void syncPoint(long key, long time);
     }
 
     private static final class Series {
@@ -39,23 +39,23 @@ final class Landmarks {
 
         void forEach(Visitor visitor) {
             for (int i = 0; i < length; i += 2) {
-                visitor.landmark(pairs[i], pairs[i + 1]);
+                visitor.syncPoint(pairs[i], pairs[i + 1]);
             }
         }
     }
 
     private record Count(long value, long time) {}
 
-    static Landmarks of(Operations operations, List<Signal> signals) {
-        Landmarks landmarks = new Landmarks();
-        landmarks.addCollectives(operations);
+    static ClockSyncPoints of(Operations operations, List<Signal> signals) {
+        ClockSyncPoints syncPoints = new ClockSyncPoints();
+        syncPoints.addCollectives(operations);
         Map<Long, Count> counts = new HashMap<>();
         for (Signal signal : signals) {
             if (signal instanceof Heartbeat heartbeat) {
-                landmarks.addCounters(heartbeat, counts);
+                syncPoints.addCounters(heartbeat, counts);
             }
         }
-        return landmarks;
+        return syncPoints;
     }
 
     /** The ends of collectives, which all ranks reach within milliseconds of each other. */
@@ -63,14 +63,14 @@ final class Landmarks {
         ends.forEach(visitor);
     }
 
-    /** When collectives were enqueued, which differs between ranks by up to a step, plus {@link #blur}. */
+    /** When collectives were enqueued, which differs between ranks by up to a step, plus {@link #uncertainty}. */
     void forEachEnqueue(Visitor visitor) {
         enqueues.forEach(visitor);
     }
 
     /** The longest interval between two heartbeats within which an enqueue was placed. */
-    long blur() {
-        return blur;
+    long uncertainty() {
+        return uncertainty;
     }
 
     private void addCollectives(Operations operations) {
@@ -112,11 +112,11 @@ final class Landmarks {
     /** Peers beat at other moments, but most of them pick the same number: the roundest that the counter passed. */
     private void addPassing(long communicator, String name, Count before, Count now) {
         long interval = now.time() - before.time();
-        if (interval > 0 && interval <= LONGEST_INTERVAL) {
+        if (interval > 0 && interval <= MAX_INTERVAL_MICROS) {
             long round = now.value() & -Long.highestOneBit(before.value() ^ now.value());
             double share = (double) (round - before.value()) / (now.value() - before.value());
             enqueues.add(key(communicator, name, round), before.time() + (long) (share * interval));
-            blur = Math.max(blur, interval);
+            uncertainty = Math.max(uncertainty, interval);
         }
     }
 

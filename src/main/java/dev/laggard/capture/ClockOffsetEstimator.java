@@ -17,12 +17,12 @@ import java.util.Queue;
  * <p>One clock dates its landmarks. Any clock that has seen three dated landmarks is ahead of it by the median
  * difference, and dates its own in turn. Medians keep a wild line from counting.
  */
-final class Consensus {
-    private static final int ENOUGH_LANDMARKS = 3;
-    private static final long AGREEMENT = 2 * Durations.SECOND;
+final class ClockOffsetEstimator {
+    private static final int MIN_SYNC_POINTS = 3;
+    private static final long AGREEMENT_MICROS = 2 * Durations.SECOND;
 
     private final Map<String, Clock> clocks = new LinkedHashMap<>();
-    private final Map<Long, List<Clock>> witnesses = new HashMap<>();
+    private final Map<Long, List<Clock>> observers = new HashMap<>();
 
     /** A clock, and how far ahead it is of the others in its group. */
     static final class Clock {
@@ -45,11 +45,11 @@ final class Consensus {
         }
     }
 
-    Landmarks.Visitor seenBy(String name) {
+    ClockSyncPoints.Visitor seenBy(String name) {
         Clock clock = clocks.computeIfAbsent(name, Clock::new);
         return (key, time) -> {
             if (clock.times.putIfAbsent(key, time) == null) {
-                witnesses.computeIfAbsent(key, unused -> new ArrayList<>(2)).add(clock);
+                observers.computeIfAbsent(key, unused -> new ArrayList<>(2)).add(clock);
             }
         };
     }
@@ -74,8 +74,8 @@ final class Consensus {
         for (Clock clock; (clock = waiting.poll()) != null; ) {
             clock.ahead = group.isEmpty() ? 0 : median(clock.differences);
             group.add(clock);
-            for (Map.Entry<Long, Long> landmark : clock.times.entrySet()) {
-                date(landmark.getKey(), landmark.getValue() - clock.ahead, waiting, touched);
+            for (Map.Entry<Long, Long> syncPoint : clock.times.entrySet()) {
+                date(syncPoint.getKey(), syncPoint.getValue() - clock.ahead, waiting, touched);
             }
         }
         // Differences from this group's first clock mean nothing in another group.
@@ -85,13 +85,13 @@ final class Consensus {
     }
 
     private void date(Long key, long time, Queue<Clock> waiting, List<Clock> touched) {
-        List<Clock> others = witnesses.remove(key);
+        List<Clock> others = observers.remove(key);
         for (Clock other : others == null ? List.<Clock>of() : others) {
             if (other.differences.isEmpty()) {
                 touched.add(other);
             }
             other.differences.add(other.times.getOrDefault(key, time) - time);
-            if (!other.reached && other.differences.size() >= ENOUGH_LANDMARKS) {
+            if (!other.reached && other.differences.size() >= MIN_SYNC_POINTS) {
                 other.reached = true;
                 waiting.add(other);
             }
@@ -99,12 +99,12 @@ final class Consensus {
     }
 
     /** The middle clocks of the largest sets in a group that agree. There are several only in a tie. */
-    static List<Clock> majorities(List<Clock> group, long blur) {
+    static List<Clock> majorities(List<Clock> group, long uncertainty) {
         List<Clock> middles = new ArrayList<>();
         int most = 0;
         int from = 0;
         for (int to = 0; to < group.size(); to++) {
-            while (group.get(to).ahead - group.get(from).ahead > AGREEMENT + blur) {
+            while (group.get(to).ahead - group.get(from).ahead > AGREEMENT_MICROS + uncertainty) {
                 from++;
             }
             if (to - from + 1 > most) {

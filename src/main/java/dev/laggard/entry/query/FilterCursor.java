@@ -4,14 +4,14 @@ import dev.laggard.settings.UserException;
 import java.util.function.IntPredicate;
 
 /** A place in a filter's text. It reads words and strings, and makes errors that point at a place. */
-final class Cursor {
+final class FilterCursor {
     private static final String PUNCTUATION = "()\"=!<>:~,“”";
     private static final int SHOWN = 60;
 
     private final String text;
     private int at;
 
-    Cursor(String text) {
+    FilterCursor(String text) {
         this.text = text;
     }
 
@@ -63,7 +63,7 @@ final class Cursor {
 
     /** Unquoted text, which may be empty. */
     String word() {
-        return takeWhile(Cursor::isWordPart);
+        return takeWhile(FilterCursor::isWordPart);
     }
 
     /** One unquoted part of a path, which may be empty. */

@@ -7,9 +7,9 @@ import java.util.function.IntConsumer;
 import org.apache.commons.io.input.ProxyInputStream;
 
 /** Bounds what one path unpacks to by its packed size, so that a small file cannot fill the disk. */
-final class Allowance {
+final class DecompressionLimit {
     /** Telemetry packs to a twentieth or so. */
-    private static final long RATIO = 250;
+    private static final long MAX_RATIO = 250;
 
     private static final long FREE_BYTES = 64L << 20;
     private static final long MAX_BYTES = 256L << 30;
@@ -17,22 +17,22 @@ final class Allowance {
     private long packed;
     private long unpacked;
 
-    void earn(long packedBytes) {
+    void addPacked(long packedBytes) {
         packed += packedBytes;
     }
 
-    InputStream earning(InputStream in) {
-        return counting(in, this::earn);
+    InputStream countingPacked(InputStream in) {
+        return counting(in, this::addPacked);
     }
 
-    InputStream spending(InputStream in, String shown) {
+    InputStream countingUnpacked(InputStream in, String shown) {
         return counting(in, bytes -> {
             unpacked += bytes;
             if (unpacked > MAX_BYTES) {
                 throw tooLarge(shown, (MAX_BYTES >> 30) + " GiB");
             }
-            if (unpacked > FREE_BYTES + RATIO * packed) {
-                throw tooLarge(shown, RATIO + " times its size");
+            if (unpacked > FREE_BYTES + MAX_RATIO * packed) {
+                throw tooLarge(shown, MAX_RATIO + " times its size");
             }
         });
     }

@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The batch that a file's lines are going into. */
-final class Draft {
+final class BatchBuilder {
     /** A file whose clock stands still must not become one batch. */
     private static final int MAX_RECORDS = 1 << 16;
 
@@ -23,7 +23,7 @@ final class Draft {
     private String rejection = "";
 
     /** Batches have their operations' times moved later by {@code shift}. */
-    Draft(long shift) {
+    BatchBuilder(long shift) {
         this.shift = shift;
     }
 

@@ -20,39 +20,39 @@ import org.jspecify.annotations.Nullable;
  * <p>A line arrives at the latest time written so far, less the clock's error. A line that leaps ahead is held until
  * the next few show whether the file follows it; if not, it arrives with its neighbours.
  */
-final class Feed implements Lines.Visitor {
-    private static final long SMALLEST_LEAP = 5 * Durations.SECOND;
-    private static final long LARGEST_STRIDE = 90 * Durations.SECOND;
-    private static final long WORTH_A_NOTE = 30 * Durations.SECOND;
-    private static final int WITNESSES = 3;
-    private static final int TITLE_LINES = 20;
+final class FileBatcher implements LineScanner.Visitor {
+    private static final long MIN_LEAP_MICROS = 5 * Durations.SECOND;
+    private static final long MAX_STRIDE_MICROS = 90 * Durations.SECOND;
+    private static final long MIN_NOTED_MICROS = 30 * Durations.SECOND;
+    private static final int LOOK_AHEAD_LINES = 3;
+    private static final int MAX_TITLE_LINES = 20;
 
-    private final Found file;
-    private final Ledger ledger;
+    private final TextFile file;
+    private final ReadLog log;
     private final LineDecoder decoder;
-    private final Lines lines;
+    private final LineScanner lines;
     private final int chunk;
     private final Origin origin;
     private final Source place;
     private final boolean part;
-    private final long error;
-    private final Draft draft;
+    private final long offset;
+    private final BatchBuilder builder;
     private final Deque<Batch> ready = new ArrayDeque<>(2);
     private final List<Held> held = new ArrayList<>();
     private Source source;
     private long now;
     private long endOfSecond;
-    private long stride = SMALLEST_LEAP;
+    private long stride = MIN_LEAP_MICROS;
     private boolean begun;
     private boolean finished;
 
     private record Held(Source source, long arrival, long line, Operations operations, List<Signal> signals) {}
 
-    Feed(Clocks.Aligned aligned, int chunk, Workbench bench) {
+    FileBatcher(Clocks.Aligned aligned, int chunk, ReadBuffers buffers) {
         this.file = aligned.file().found();
-        this.ledger = aligned.file().ledger();
-        this.decoder = bench.decoder();
-        this.lines = new Lines(file, bench);
+        this.log = aligned.file().log();
+        this.decoder = buffers.decoder();
+        this.lines = new LineScanner(file, buffers);
         this.chunk = chunk;
         // In a file with no record at all, nothing is a title.
         this.begun = aligned.file().sample().used() == 0;
@@ -60,8 +60,8 @@ final class Feed implements Lines.Visitor {
         this.part = aligned.file().part();
         this.origin = new Origin(place);
         this.source = place;
-        this.error = aligned.error();
-        this.draft = new Draft(aligned.relative() ? -error : 0);
+        this.offset = aligned.offset();
+        this.builder = new BatchBuilder(aligned.relative() ? -offset : 0);
         moveTo(aligned.start());
     }
 
@@ -108,7 +108,7 @@ final class Feed implements Lines.Visitor {
     }
 
     void note(String what) {
-        ledger.note(what, file.shown());
+        log.note(what, file.shown());
     }
 
     @Override
@@ -129,16 +129,16 @@ final class Feed implements Lines.Visitor {
         if (outcome == Outcome.BLANK) {
             return;
         }
-        ledger.countLine();
+        log.countLine();
         if (outcome == Outcome.USED) {
             begun = true;
             use();
         } else if (outcome == Outcome.IGNORED || isOrdinaryDebris(bytes, from, to)) {
-            draft.countIgnored();
+            builder.countIgnored();
         } else {
             Capture.Rejection rejection = new Capture.Rejection(file.shown(), lines.number(), decoder.cause());
-            ledger.reject(rejection);
-            draft.countRejected(rejection);
+            log.reject(rejection);
+            builder.countRejected(rejection);
         }
     }
 
@@ -151,10 +151,10 @@ final class Feed implements Lines.Visitor {
             closed += bytes[i] == '}' ? 1 : 0;
         }
         if (lines.isUnterminated() && opened > closed) {
-            ledger.countHalfWritten();
+            log.countHalfWritten();
             return true;
         }
-        if (!begun && opened + closed == 0 && lines.number() <= TITLE_LINES) {
+        if (!begun && opened + closed == 0 && lines.number() <= MAX_TITLE_LINES) {
             note("Text above the first record was ignored in");
             return true;
         }
@@ -164,14 +164,14 @@ final class Feed implements Lines.Visitor {
     private void use() {
         long written = decoder.writtenAt();
         if (written == LineDecoder.NO_TIME) {
-            draft.countUsed();
+            builder.countUsed();
             return;
         }
         Source whose = part ? place : decoder.source();
-        long arrival = written - error;
+        long arrival = written - offset;
         if (held.isEmpty() && arrival - now <= stride) {
             admit(whose, arrival);
-            decoder.appendTo(draft.operations(), draft.signals());
+            decoder.appendTo(builder.operations(), builder.signals());
         } else {
             Held line = new Held(whose, arrival, lines.number(), new Operations(), new ArrayList<>(1));
             decoder.appendTo(line.operations(), line.signals());
@@ -184,25 +184,25 @@ final class Feed implements Lines.Visitor {
     private void release() {
         while (!held.isEmpty()) {
             boolean leaps = held.get(0).arrival() - now > stride;
-            if (leaps && held.size() <= WITNESSES && !finished) {
+            if (leaps && held.size() <= LOOK_AHEAD_LINES && !finished) {
                 return;
             }
             Held line = held.remove(0);
             boolean wild = leaps && isLeftBehindBy(line);
-            if (wild && line.arrival() - now > WORTH_A_NOTE) {
-                ledger.note(
+            if (wild && line.arrival() - now > MIN_NOTED_MICROS) {
+                log.note(
                         "A time far ahead of the lines around it was not followed", file.shown() + ":" + line.line());
             }
             admit(line.source(), wild ? now : line.arrival());
-            draft.operations().addRange(line.operations(), 0, line.operations().size());
-            draft.signals().addAll(line.signals());
+            builder.operations().addRange(line.operations(), 0, line.operations().size());
+            builder.signals().addAll(line.signals());
         }
     }
 
     private boolean isLeftBehindBy(Held leap) {
         int behind = 0;
         for (Held later : held) {
-            behind += later.arrival() < leap.arrival() - SMALLEST_LEAP ? 1 : 0;
+            behind += later.arrival() < leap.arrival() - MIN_LEAP_MICROS ? 1 : 0;
         }
         return 2 * behind > held.size();
     }
@@ -212,14 +212,14 @@ final class Feed implements Lines.Visitor {
     private void admit(Source whose, long arrival) {
         if (arrival > endOfSecond) {
             cutIfRecords();
-            stride = Math.max(SMALLEST_LEAP, Math.min(LARGEST_STRIDE, (arrival - now) * 3 / 2));
+            stride = Math.max(MIN_LEAP_MICROS, Math.min(MAX_STRIDE_MICROS, (arrival - now) * 3 / 2));
             moveTo(arrival);
-        } else if (draft.isFull() || (whose != source && !whose.equals(source))) {
+        } else if (builder.isFull() || (whose != source && !whose.equals(source))) {
             cutIfRecords();
         }
         source = whose;
         now = Math.max(now, arrival);
-        draft.countUsed();
+        builder.countUsed();
     }
 
     private void moveTo(long arrival) {
@@ -228,14 +228,14 @@ final class Feed implements Lines.Visitor {
     }
 
     private void cutIfRecords() {
-        if (draft.hasRecords()) {
+        if (builder.hasRecords()) {
             cut();
         }
     }
 
     private void cut() {
-        if (draft.hasLines()) {
-            ready.add(draft.take(source, now));
+        if (builder.hasLines()) {
+            ready.add(builder.take(source, now));
         }
     }
 }

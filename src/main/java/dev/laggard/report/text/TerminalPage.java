@@ -3,7 +3,7 @@ package dev.laggard.report.text;
 import java.util.regex.Pattern;
 
 /** Lines for a terminal. Names come from telemetry, so control characters are never passed on. */
-final class Page {
+final class TerminalPage {
     private static final int WIDTH = 110;
     private static final int LABEL = 10;
     private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\p{Cf}\\u2028\\u2029]");

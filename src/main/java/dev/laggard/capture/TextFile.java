@@ -14,16 +14,16 @@ import java.util.List;
  * @param size the bytes to read, fixed at the start since a file may still be growing
  * @param numbered each line starts with the number that it had in the user's file, and a space
  */
-record Found(List<String> folders, FileName name, String shown, Path content, long size, boolean numbered) {
-    Found rewritten(Path newContent, long newSize) {
-        return new Found(folders, name, shown, newContent, newSize, true);
+record TextFile(List<String> folders, CaptureFileName name, String shown, Path content, long size, boolean numbered) {
+    TextFile rewritten(Path newContent, long newSize) {
+        return new TextFile(folders, name, shown, newContent, newSize, true);
     }
 
     UserException cannotRead(IOException cause) {
         return new UserException("cannot read " + shown + ": " + Finder.reason(cause), cause);
     }
 
-    Found in(List<String> newFolders) {
-        return new Found(newFolders, name, shown, content, size, numbered);
+    TextFile in(List<String> newFolders) {
+        return new TextFile(newFolders, name, shown, content, size, numbered);
     }
 }

@@ -7,14 +7,14 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 
 /** A place in a file, from which its lines are read a chunk at a time. The file is open only during a read. */
-final class Lines {
-    static final int LARGEST_CHUNK = 128 << 10;
+final class LineScanner {
+    static final int MAX_CHUNK_BYTES = 128 << 10;
 
     /** Enough for the decoder to see that a line is too long, even after its number. */
     private static final int OVERLONG = Limits.LINE_BYTES + 32;
 
-    private final Found file;
-    private final Workbench bench;
+    private final TextFile file;
+    private final ReadBuffers buffers;
     private long end;
     private long offset;
     private long number;
@@ -31,15 +31,15 @@ final class Lines {
         }
     }
 
-    Lines(Found file, Workbench bench) {
+    LineScanner(TextFile file, ReadBuffers buffers) {
         this.file = file;
-        this.bench = bench;
+        this.buffers = buffers;
         this.end = file.size();
     }
 
     /** Another reader at the same place. */
-    Lines copy() {
-        Lines copy = new Lines(file, bench);
+    LineScanner copy() {
+        LineScanner copy = new LineScanner(file, buffers);
         copy.offset = offset;
         copy.number = number;
         copy.skipping = skipping;
@@ -69,7 +69,7 @@ final class Lines {
         try (FileChannel channel = FileChannel.open(file.content())) {
             long before = offset;
             for (int size = chunk; offset == before && hasMore(); size = Math.min(4 * size, OVERLONG)) {
-                byte[] bytes = bench.buffer(size);
+                byte[] bytes = buffers.buffer(size);
                 int length = fill(channel, bytes, size);
                 offset += split(bytes, length, visitor);
             }

@@ -13,37 +13,37 @@ import java.util.Map;
 import java.util.regex.Pattern;
 
 /** Keeps the files that hold telemetry, each once, and brings them to one form: one process's lines, oldest first. */
-final class Intake {
+final class FileSelector {
     static final String NOT_TELEMETRY = "Skipped, as not telemetry";
 
     private static final int ALL_SAMPLES_BYTES = 16 << 20;
-    private static final int SMALLEST_SAMPLE = 1_536;
-    private static final int LARGEST_SAMPLE = 64 << 10;
+    private static final int MIN_SAMPLE_BYTES = 1_536;
+    private static final int MAX_SAMPLE_BYTES = 64 << 10;
     private static final Pattern SUMMARY =
             Pattern.compile("\"(?:collective_counts|collective_latency|message_sizes)\"");
     private static final Pattern DOCUMENT = Pattern.compile("(?m)^(?:\u00ef\u00bb\u00bf)?[ \\t]*+(?:\\[\\s*+)?\\{");
 
-    private final Ledger ledger;
-    private final Workbench bench;
-    private final List<Sampled> admitted = new ArrayList<>();
-    private final Map<Likeness, List<Found>> seen = new HashMap<>();
+    private final ReadLog log;
+    private final ReadBuffers buffers;
+    private final List<SampledFile> admitted = new ArrayList<>();
+    private final Map<Likeness, List<TextFile>> seen = new HashMap<>();
     private int sampleBytes;
 
     /** Two nodes' pulses can be equal byte for byte, so lines with no rank are copies only in one {@code place}. */
     private record Likeness(long size, long checksum, String place) {}
 
-    Intake(Ledger ledger, Workbench bench) {
-        this.ledger = ledger;
-        this.bench = bench;
+    FileSelector(ReadLog log, ReadBuffers buffers) {
+        this.log = log;
+        this.buffers = buffers;
     }
 
-    List<Sampled> admit(List<Found> files) {
+    List<SampledFile> admit(List<TextFile> files) {
         sampleBytes = sampleBytes(files.size());
         // Of two copies, the one with the usual name in the usual place is kept.
-        List<Found> byPreference = new ArrayList<>(files);
-        List<Found> unusual = new ArrayList<>();
+        List<TextFile> byPreference = new ArrayList<>(files);
+        List<TextFile> unusual = new ArrayList<>();
         byPreference.sort(Comparator.comparingInt(file -> file.folders().size()));
-        for (Found file : byPreference) {
+        for (TextFile file : byPreference) {
             if (file.name().isUsual()) {
                 admit(file, true);
             } else {
@@ -53,27 +53,27 @@ final class Intake {
         unusual.forEach(file -> admit(file, false));
         if (admitted.stream().noneMatch(file -> file.sample().hasTime())) {
             admitted.forEach(this::noteUseless);
-            throw ledger.noTelemetry();
+            throw log.noTelemetry();
         }
         return admitted;
     }
 
     private static int sampleBytes(int files) {
-        return Math.max(SMALLEST_SAMPLE, Math.min(LARGEST_SAMPLE, ALL_SAMPLES_BYTES / Math.max(files, 1)));
+        return Math.max(MIN_SAMPLE_BYTES, Math.min(MAX_SAMPLE_BYTES, ALL_SAMPLES_BYTES / Math.max(files, 1)));
     }
 
-    private void admit(Found original, boolean usual) {
-        Found file = original;
+    private void admit(TextFile original, boolean usual) {
+        TextFile file = original;
         Sample sample = sample(file);
         // In a JSON document no line stands alone, unless the last of an array does.
         if (sample.used() <= 1 && !sample.firstRejection().isEmpty()) {
             String head = head(file);
             if (SUMMARY.matcher(head).find()) {
-                ledger.note("Skipped, as CoMMA's summary, which has no times", file.shown());
+                log.note("Skipped, as CoMMA's summary, which has no times", file.shown());
                 return;
             }
             if (DOCUMENT.matcher(head).find() && gainsByReframing(file, sample)) {
-                file = Reframer.reframe(file, file.size(), bench);
+                file = Reframer.reframe(file, file.size(), buffers);
                 sample = sample(file);
             }
         }
@@ -84,39 +84,40 @@ final class Intake {
         }
     }
 
-    private Sample sample(Found file) {
-        return Sample.of(file, file.name().pid(), sampleBytes, bench);
+    private Sample sample(TextFile file) {
+        return Sample.of(file, file.name().pid(), sampleBytes, buffers);
     }
 
-    private boolean gainsByReframing(Found file, Sample asLines) {
-        return sample(Reframer.reframe(file, Sample.PATIENCE_BYTES, bench)).used() > asLines.used();
+    private boolean gainsByReframing(TextFile file, Sample asLines) {
+        return sample(Reframer.reframe(file, Sample.MAX_SEARCH_BYTES, buffers)).used() > asLines.used();
     }
 
     /** A file with a usual name is trusted to be one process's throughout, which saves reading it twice. */
-    private void admitLines(Found lines, Sample first, boolean usual) {
+    private void admitLines(TextFile lines, Sample first, boolean usual) {
         if (usual && !first.isMixed() && !first.isNewestFirst()) {
             admitWhole(lines, first);
             return;
         }
-        Found file = Splitter.isNewestFirst(lines, bench) ? Reversal.reverse(lines, bench) : lines;
-        List<Splitter.Part> parts = Splitter.split(file, bench, ledger);
+        TextFile file = Splitter.isNewestFirst(lines, buffers) ? Reversal.reverse(lines, buffers) : lines;
+        List<Splitter.Part> parts = Splitter.split(file, buffers, log);
         if (parts.isEmpty()) {
             admitWhole(file, sample(file));
         }
         int bytes = Math.min(sampleBytes, sampleBytes(parts.size()));
         for (Splitter.Part part : parts) {
-            admitted.add(
-                    new Sampled(part.found(), Sample.of(part.found(), Source.NO_PID, bytes, bench), part.said(), true));
+            admitted.add(new SampledFile(
+                    part.found(), Sample.of(part.found(), Source.NO_PID, bytes, buffers), part.declared(), true));
         }
     }
 
-    private void admitWhole(Found file, Sample sample) {
-        Source said = sample.said();
-        Source byName = Source.of(Sample.UNSAID, Sample.UNSAID, file.name().pid());
-        admitted.add(new Sampled(file, sample, said == null ? byName : said, false));
+    private void admitWhole(TextFile file, Sample sample) {
+        Source declared = sample.declared();
+        Source byName =
+                Source.of(Sample.UNDECLARED, Sample.UNDECLARED, file.name().pid());
+        admitted.add(new SampledFile(file, sample, declared == null ? byName : declared, false));
     }
 
-    private boolean isCopy(Found file, Sample sample) {
+    private boolean isCopy(TextFile file, Sample sample) {
         if (!sample.hasTime()) {
             return false;
         }
@@ -125,11 +126,11 @@ final class Intake {
         String place = sample.ranks().isEmpty()
                 ? folder + "/" + file.name().host() + "/" + file.name().pid()
                 : "";
-        List<Found> alike =
+        List<TextFile> alike =
                 seen.computeIfAbsent(new Likeness(file.size(), sample.checksum(), place), unused -> new ArrayList<>(1));
-        for (Found earlier : alike) {
+        for (TextFile earlier : alike) {
             if (hasSameBytes(earlier, file)) {
-                ledger.note("Skipped, as a copy of another file", file.shown());
+                log.note("Skipped, as a copy of another file", file.shown());
                 return true;
             }
         }
@@ -137,7 +138,7 @@ final class Intake {
         return false;
     }
 
-    private static boolean hasSameBytes(Found earlier, Found file) {
+    private static boolean hasSameBytes(TextFile earlier, TextFile file) {
         try {
             return Files.mismatch(earlier.content(), file.content()) < 0;
         } catch (IOException e) {
@@ -145,31 +146,31 @@ final class Intake {
         }
     }
 
-    private static String head(Found file) {
+    private static String head(TextFile file) {
         try (InputStream in = Files.newInputStream(file.content())) {
-            return new String(in.readNBytes(LARGEST_SAMPLE), StandardCharsets.ISO_8859_1);
+            return new String(in.readNBytes(MAX_SAMPLE_BYTES), StandardCharsets.ISO_8859_1);
         } catch (IOException e) {
             throw file.cannotRead(e);
         }
     }
 
     /** The cause matters where the file was meant as telemetry, and is noise for a README. */
-    private void noteSkipped(Found file, Sample sample) {
+    private void noteSkipped(TextFile file, Sample sample) {
         boolean explain = !sample.firstRejection().isEmpty()
-                && (file.shown().equals(ledger.shownPath()) || head(file).contains("comm_hash"));
-        ledger.note(NOT_TELEMETRY, file.shown() + (explain ? " (" + sample.firstRejection() + ")" : ""));
+                && (file.shown().equals(log.shownPath()) || head(file).contains("comm_hash"));
+        log.note(NOT_TELEMETRY, file.shown() + (explain ? " (" + sample.firstRejection() + ")" : ""));
     }
 
-    private void noteUseless(Sampled file) {
+    private void noteUseless(SampledFile file) {
         String cause = file.sample().firstRejection();
         if (file.found().size() == 0) {
-            ledger.note(
+            log.note(
                     "Empty, as CoMMA's file is until 8 KiB of records have gathered",
                     file.found().shown());
         } else if (cause.isEmpty()) {
-            ledger.note("No operation, heartbeat or pulse is in", file.found().shown());
+            log.note("No operation, heartbeat or pulse is in", file.found().shown());
         } else {
-            ledger.note("Unreadable", file.found().shown() + " (" + cause + ")");
+            log.note("Unreadable", file.found().shown() + " (" + cause + ")");
         }
     }
 }

@@ -11,14 +11,14 @@ import java.util.Map;
 import java.util.regex.Pattern;
 
 /** Names for paths, workloads and people. */
-final class FileNames {
+final class PathNames {
     private static final Pattern PACKING =
             Pattern.compile("(?<=.)(?:\\.(?:gz|zst|zstd|tar|tgz|tzst|zip))+$", Pattern.CASE_INSENSITIVE);
     private static final Pattern EXTENSION = Pattern.compile("(?<=.)\\.[A-Za-z]{1,6}$");
 
     private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\p{Cs}]");
 
-    private FileNames() {}
+    private PathNames() {}
 
     static String unpacked(String name) {
         return PACKING.matcher(name).replaceFirst("");

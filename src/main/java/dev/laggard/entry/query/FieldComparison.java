@@ -12,13 +12,13 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /** What {@code field operator value} means. The value takes the type of whatever the field holds. */
-final class Comparison {
+final class FieldComparison {
     private static final List<String> SEVERITIES =
             List.of("DEFAULT", "DEBUG", "INFO", "NOTICE", "WARNING", "ERROR", "CRITICAL", "ALERT", "EMERGENCY");
     private static final int SEVERITY_STEP = 100;
     private static final Pattern NUMBER = Pattern.compile("[-+]?(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?");
 
-    private Comparison() {}
+    private FieldComparison() {}
 
     /** Throws IllegalArgumentException for a value that the field or the operator cannot take. */
     static Predicate<JsonNode> of(Field field, Operator operator, String value, boolean quoted) {

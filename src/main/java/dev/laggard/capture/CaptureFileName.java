@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
  * @param host the HOST of {@code HOST-latency-PID.txt}, or empty
  * @param pid the last number after any host, or {@link Source#NO_PID}
  */
-record FileName(String text, boolean isUsual, String host, long pid) {
+record CaptureFileName(String text, boolean isUsual, String host, long pid) {
     private static final Pattern USUAL = Pattern.compile(
             "(?:(?<host>.+)[-_.])??(?:(?:latency|tap)[-_]\\d+|node)\\.(?:txt|jsonl?|log)(?:\\.old)?",
             Pattern.CASE_INSENSITIVE);
@@ -22,15 +22,15 @@ record FileName(String text, boolean isUsual, String host, long pid) {
     private static final Pattern NOT_A_PID = Pattern.compile(" ?\\(\\d+\\)| copy \\d+|(?<=\\.txt|\\.log)\\.\\d+$");
 
     private static final Set<String> NOT_A_HOST = Set.of("nccl", "comma");
-    private static final int PID_DIGITS = 9;
+    private static final int MAX_PID_DIGITS = 9;
 
-    static FileName of(String text) {
+    static CaptureFileName of(String text) {
         Matcher usual = USUAL.matcher(text);
         boolean isUsual = usual.matches();
         String bare = isUsual ? text : NOT_A_PID.matcher(text).replaceAll("");
         String prefix = isUsual || usual.reset(bare).matches() ? usual.group("host") : null;
         String host = prefix == null || NOT_A_HOST.contains(prefix.toLowerCase(Locale.ROOT)) ? "" : prefix;
-        return new FileName(text, isUsual, FileNames.printable(host), lastNumber(bare.substring(host.length())));
+        return new CaptureFileName(text, isUsual, PathNames.printable(host), lastNumber(bare.substring(host.length())));
     }
 
     private static long lastNumber(String text) {
@@ -42,7 +42,7 @@ record FileName(String text, boolean isUsual, String host, long pid) {
         while (start > 0 && isDigit(text.charAt(start - 1))) {
             start--;
         }
-        return start == end || end - start > PID_DIGITS ? Source.NO_PID : Long.parseLong(text, start, end, 10);
+        return start == end || end - start > MAX_PID_DIGITS ? Source.NO_PID : Long.parseLong(text, start, end, 10);
     }
 
     private static boolean isDigit(char c) {

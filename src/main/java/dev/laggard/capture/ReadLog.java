@@ -13,9 +13,9 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /** One path that the user gave, and the account of reading it. */
-final class Ledger {
-    private static final int REJECTIONS = 20;
-    private static final int EXAMPLES = 3;
+final class ReadLog {
+    private static final int MAX_REJECTIONS = 20;
+    private static final int MAX_EXAMPLES = 3;
 
     private final Path path;
     private final String workload;
@@ -32,31 +32,31 @@ final class Ledger {
         long others;
     }
 
-    private Ledger(Path path, String workload) {
+    private ReadLog(Path path, String workload) {
         this.path = path;
         this.workload = workload;
         this.folder = workload.substring(workload.lastIndexOf('/') + 1);
     }
 
     /** Gives each path a workload of its own name, longer where two would be alike. A repeated path counts once. */
-    static List<Ledger> of(List<Path> paths) {
+    static List<ReadLog> of(List<Path> paths) {
         Map<Path, Path> distinct = new LinkedHashMap<>();
-        paths.forEach(path -> distinct.putIfAbsent(FileNames.real(path), path));
-        List<String> names = FileNames.workloads(List.copyOf(distinct.values()));
-        List<Ledger> ledgers = new ArrayList<>();
-        distinct.values().forEach(path -> ledgers.add(new Ledger(path, names.get(ledgers.size()))));
+        paths.forEach(path -> distinct.putIfAbsent(PathNames.real(path), path));
+        List<String> names = PathNames.workloads(List.copyOf(distinct.values()));
+        List<ReadLog> logs = new ArrayList<>();
+        distinct.values().forEach(path -> logs.add(new ReadLog(path, names.get(logs.size()))));
         if (distinct.size() < paths.size()) {
-            ledgers.get(0).note("A path that was given twice is read once", "");
+            logs.get(0).note("A path that was given twice is read once", "");
         }
-        if (distinct.values().stream().filter(Ledger::isProcessFile).count() > 1) {
-            ledgers.get(0).note("Each path is a workload of its own; to compare processes, give their folder", "");
+        if (distinct.values().stream().filter(ReadLog::isProcessFile).count() > 1) {
+            logs.get(0).note("Each path is a workload of its own; to compare processes, give their folder", "");
         }
-        return ledgers;
+        return logs;
     }
 
     private static boolean isProcessFile(Path path) {
         return Files.isRegularFile(path)
-                && FileName.of(String.valueOf(path.getFileName())).isUsual();
+                && CaptureFileName.of(String.valueOf(path.getFileName())).isUsual();
     }
 
     Path path() {
@@ -64,7 +64,7 @@ final class Ledger {
     }
 
     String shownPath() {
-        return FileNames.isStandardInput(path) ? "standard input" : FileNames.printable(path.toString());
+        return PathNames.isStandardInput(path) ? "standard input" : PathNames.printable(path.toString());
     }
 
     /** The workload of lines that name none. */
@@ -78,7 +78,7 @@ final class Ledger {
     }
 
     void nameFolder(String name) {
-        folder = FileNames.printable(name);
+        folder = PathNames.printable(name);
     }
 
     void countFile(String shown, String itsWorkload) {
@@ -95,7 +95,7 @@ final class Ledger {
     }
 
     void reject(Capture.Rejection rejection) {
-        if (rejections.size() < REJECTIONS) {
+        if (rejections.size() < MAX_REJECTIONS) {
             rejections.add(rejection);
         }
     }
@@ -103,8 +103,8 @@ final class Ledger {
     /** Notes with the same {@code what} become one sentence, with a few of their examples. */
     void note(String what, String example) {
         Cases cases = notes.computeIfAbsent(what, unused -> new Cases());
-        if (cases.examples.size() < EXAMPLES) {
-            cases.examples.add(FileNames.printable(example));
+        if (cases.examples.size() < MAX_EXAMPLES) {
+            cases.examples.add(PathNames.printable(example));
         } else if (!cases.examples.contains(example)) {
             cases.others++;
         }

@@ -10,7 +10,7 @@ import java.util.Arrays;
  * Steps through one line of compact JSON, eight bytes at a time. After anything unexpected, every later step fails too
  * and returns a harmless value, so a grammar need only ask {@link #isAtEnd} once.
  */
-final class Cursor {
+final class ByteCursor {
     private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final long EACH_BYTE = 0x0101010101010101L;
     private static final long HIGH_BITS = EACH_BYTE << 7;
