@@ -9,7 +9,7 @@ import dev.laggard.telemetry.Tally;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The batch that a file's lines are going into. */
+/** Gathers one file's lines into its next batch. */
 final class BatchBuilder {
     /** A file whose clock stands still must not become one batch. */
     private static final int MAX_RECORDS = 1 << 16;

@@ -12,13 +12,17 @@ import java.util.Map;
 import java.util.Queue;
 
 /**
- * Sets clocks against each other by the landmarks that they share.
+ * Estimates the offsets between clocks from the sync points that they share.
  *
- * <p>One clock dates its landmarks. Any clock that has seen three dated landmarks is ahead of it by the median
- * difference, and dates its own in turn. Medians keep a wild line from counting.
+ * <p>It is a breadth-first search. The first clock has offset 0, and gives each of its sync points a reference time. A
+ * clock that has seen three points with a reference time is ahead by the median difference. Its other points then get
+ * reference times too, which reaches hosts that share no communicator with the first. The clocks that one search
+ * reaches are a group.
  */
 final class ClockOffsetEstimator {
+    /** The fewest values whose median ignores one outlier. */
     private static final int MIN_SYNC_POINTS = 3;
+    /** Clocks this close count as agreeing. Hosts under NTP are within milliseconds. */
     private static final long AGREEMENT_MICROS = 2 * Durations.SECOND;
 
     private final Map<String, Clock> clocks = new LinkedHashMap<>();

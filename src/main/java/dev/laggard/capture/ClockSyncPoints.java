@@ -15,6 +15,7 @@ import java.util.Map;
 final class ClockSyncPoints {
     static final ClockSyncPoints NONE = new ClockSyncPoints();
 
+    /** Twice OpenTelemetry's default export interval. Across a longer gap, interpolation says too little. */
     private static final long MAX_INTERVAL_MICROS = 120 * Durations.SECOND;
 
     private final Series ends = new Series();
@@ -109,7 +110,10 @@ final class ClockSyncPoints {
         }
     }
 
-    /** Peers beat at other moments, but most of them pick the same number: the roundest that the counter passed. */
+    /**
+     * Interpolates when a counter passed a number between two heartbeats. Peers send theirs at other moments, so each
+     * takes the number with the most trailing zero bits: from 57 to 70 and from 61 to 75, both take 64.
+     */
     private void addPassing(long communicator, String name, Count before, Count now) {
         long interval = now.time() - before.time();
         if (interval > 0 && interval <= MAX_INTERVAL_MICROS) {

@@ -13,12 +13,25 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Puts a workload's files on one time line, that of most of its hosts. The ends of collectives give a clock's error
- * closely. Enqueues and heartbeat counters give it roughly, so they correct only a gross one.
+ * Puts a workload's files on one time line, that of most of its hosts.
+ *
+ * <ol>
+ *   <li>A collective ends at nearly the same moment on all its ranks. {@link ClockOffsetEstimator} compares the times
+ *       that hosts give to the same ends, which yields their offsets from each other.
+ *   <li>A host that shares no timed collective is compared by its enqueue times and heartbeat counters. Those differ
+ *       between healthy ranks too, so they correct only a large offset.
+ *   <li>The largest set of hosts that agree is taken to be right. If three hosts put an end at 12:00:00 and a fourth at
+ *       12:05:00, the fourth's lines arrive five minutes before their own times.
+ * </ol>
+ *
+ * <p>Old releases of CoMMA count time from the start of the process. There each process is a clock of its own.
  */
 final class Clocks {
+    /** Ranks see a collective end some milliseconds apart, so less than this is no offset. */
     private static final long MIN_FINE_OFFSET_MICROS = Durations.SECOND / 10;
+    /** A smaller correction moves a line by at most two batches, and is not reported. */
     private static final long MIN_NOTED_MICROS = 2 * Durations.SECOND;
+    /** A rank's CPU may enqueue a whole step ahead of its peers, so this allows for a long step. */
     private static final long MIN_ROUGH_OFFSET_MICROS = 30 * Durations.SECOND;
 
     /**
@@ -73,8 +86,7 @@ final class Clocks {
             firstSign = Math.min(firstSign, file.sample().firstSign() - offset);
             if (Math.abs(offset) >= MIN_NOTED_MICROS && noted.add(clockOf(file))) {
                 String offBy = Durations.describe(Math.abs(offset)) + (offset > 0 ? " ahead" : " behind");
-                file.log()
-                        .note("Clocks that differ from the rest were corrected", clockOf(file) + " (" + offBy + ")");
+                file.log().note("Clocks that differ from the rest were corrected", clockOf(file) + " (" + offBy + ")");
             }
         }
         aligned.addAll(anchor(relative, dated.isEmpty() ? 0 : firstSign));
@@ -119,12 +131,14 @@ final class Clocks {
                 file.sample().syncPoints().forEachEnqueue(rough.seenBy(clockOf(file)));
                 uncertainty = Math.max(uncertainty, file.sample().syncPoints().uncertainty());
             }
-            offsets(rough, starts, uncertainty, MIN_ROUGH_OFFSET_MICROS + uncertainty).forEach(offsets::putIfAbsent);
+            offsets(rough, starts, uncertainty, MIN_ROUGH_OFFSET_MICROS + uncertainty)
+                    .forEach(offsets::putIfAbsent);
         }
         return offsets;
     }
 
-    private static Map<String, Long> offsets(ClockOffsetEstimator estimator, Map<String, Long> starts, long uncertainty, long minOffset) {
+    private static Map<String, Long> offsets(
+            ClockOffsetEstimator estimator, Map<String, Long> starts, long uncertainty, long minOffset) {
         Map<String, Long> offsets = new HashMap<>();
         List<List<Clock>> groups = estimator.groups();
         long usualStart = groups.isEmpty() ? 0 : ClockOffsetEstimator.median(List.copyOf(starts.values()));

@@ -6,12 +6,17 @@ import java.io.InputStream;
 import java.util.function.IntConsumer;
 import org.apache.commons.io.input.ProxyInputStream;
 
-/** Bounds what one path unpacks to by its packed size, so that a small file cannot fill the disk. */
+/**
+ * Guards against decompression bombs. It counts the bytes read from one path's packed files and the bytes that they
+ * unpack to, through every layer, and stops the read when the second outgrow the first.
+ */
 final class DecompressionLimit {
-    /** Telemetry packs to a twentieth or so. */
+    /** Recorded captures pack to between a 13th and a 60th of their size, which leaves a margin of four. */
     private static final long MAX_RATIO = 250;
 
+    /** Allowed at any ratio, since a small file of padding or repeats may pack far better. */
     private static final long FREE_BYTES = 64L << 20;
+    /** About a billion records. */
     private static final long MAX_BYTES = 256L << 30;
 
     private long packed;

@@ -15,16 +15,24 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One file as a batch for each second of arrival. It decodes a chunk ahead, since columns take less room than text.
+ * Cuts one file into a batch for each second of arrival. It decodes a chunk ahead, since columns take less room than
+ * text.
  *
- * <p>A line arrives at the latest time written so far, less the clock's error. A line that leaps ahead is held until
- * the next few show whether the file follows it; if not, it arrives with its neighbours.
+ * <p>A line arrives at the latest time written in the file so far, less the clock's offset. One wrong time would
+ * therefore drag all later lines into the future. So a line that leaps ahead by more than the file's stride, which is
+ * 1.5 times its last advance, is held until three more are read. If most of those are well before it, it is an outlier
+ * and arrives with its neighbours. Otherwise the file really has a gap.
  */
 final class FileBatcher implements LineScanner.Visitor {
+    /** The agent's pulse interval: a shorter advance is ordinary in any file. */
     private static final long MIN_LEAP_MICROS = 5 * Durations.SECOND;
+    /** 1.5 times a heartbeat interval of a minute. A longer advance is always checked. */
     private static final long MAX_STRIDE_MICROS = 90 * Durations.SECOND;
+    /** A smaller outlier is not reported: a reclaimed record alone may be 10 s out of order. */
     private static final long MIN_NOTED_MICROS = 30 * Durations.SECOND;
+    /** The fewest that give a majority although one of them is an outlier too. */
     private static final int LOOK_AHEAD_LINES = 3;
+
     private static final int MAX_TITLE_LINES = 20;
 
     private final TextFile file;
@@ -190,11 +198,11 @@ final class FileBatcher implements LineScanner.Visitor {
             Held line = held.remove(0);
             boolean wild = leaps && isLeftBehindBy(line);
             if (wild && line.arrival() - now > MIN_NOTED_MICROS) {
-                log.note(
-                        "A time far ahead of the lines around it was not followed", file.shown() + ":" + line.line());
+                log.note("A time far ahead of the lines around it was not followed", file.shown() + ":" + line.line());
             }
             admit(line.source(), wild ? now : line.arrival());
-            builder.operations().addRange(line.operations(), 0, line.operations().size());
+            builder.operations()
+                    .addRange(line.operations(), 0, line.operations().size());
             builder.signals().addAll(line.signals());
         }
     }

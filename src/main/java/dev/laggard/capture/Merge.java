@@ -16,14 +16,22 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Merges files by the second, from a calendar of which files have a batch in which second.
+ * Merges the batches of all files in order of arrival. A calendar maps each second to the files whose next batch falls
+ * in it, so the work for a second does not grow with the files that are idle in it.
  *
- * <p>A workload ends with its last file, and until then the others look silent. So a file that ends in a leap, or leaps
- * very far, is doubted: unless another node is heard about then, its lines arrive when the other files end.
+ * <p>A workload ends with its last file. If one file's last line were dated an hour late, every other node would look
+ * silent for that hour, and a hang would be reported. So a file is doubted when its last batch leaps ahead, or any
+ * batch leaps very far. Once only doubted files are left, the leap is believed if another node makes it too. If none
+ * does, their lines arrive when the other files ended.
  */
 final class Merge {
+    /** Three heartbeats at the shipped interval. A file's last batch is doubted after a longer gap. */
     private static final long LAST_LEAP_MICROS = 30 * Durations.SECOND;
+    /** PyTorch's default NCCL timeout. Any batch is doubted after a longer gap. */
     private static final long FAR_LEAP_MICROS = 600 * Durations.SECOND;
+    /** Two nodes bear out each other's leap if they land within one part in this many of its length. */
+    private static final int LEAP_TOLERANCE_PARTS = 10;
+
     private static final long NEVER = Long.MIN_VALUE;
     private static final long READ_AHEAD_BYTES = 256 << 20;
     private static final int MIN_CHUNK_BYTES = 1 << 10;
@@ -74,7 +82,8 @@ final class Merge {
         for (Clocks.Aligned file : files) {
             // Decoded, operations take a quarter of the room of their text, and heartbeats several times it.
             long chunk = file.file().sample().hasOperations() ? 4 * share : share / 2;
-            FileBatcher batcher = new FileBatcher(file, (int) Math.max(MIN_CHUNK_BYTES, Math.min(LineScanner.MAX_CHUNK_BYTES, chunk)), buffers);
+            FileBatcher batcher = new FileBatcher(
+                    file, (int) Math.max(MIN_CHUNK_BYTES, Math.min(LineScanner.MAX_CHUNK_BYTES, chunk)), buffers);
             Workload workload = join(batcher.place().workload());
             workload.instances.add(batcher.place().instance());
             workload.last = Math.min(workload.last, file.start());
@@ -214,7 +223,8 @@ final class Merge {
         boolean independent = one.workload.instances.size() <= 1
                 || !one.batcher.place().instance().equals(other.batcher.place().instance());
         return independent
-                && other.arrival - one.arrival <= Math.max(LAST_LEAP_MICROS, (one.arrival - one.workload.last) / 10);
+                && other.arrival - one.arrival
+                        <= Math.max(LAST_LEAP_MICROS, (one.arrival - one.workload.last) / LEAP_TOLERANCE_PARTS);
     }
 
     private static Batch arrivingAt(Batch batch, long arrival) {

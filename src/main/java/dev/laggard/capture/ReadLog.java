@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** One path that the user gave, and the account of reading it. */
+/** One path that the user gave, with what reading it found: counts, rejected lines and notes. */
 final class ReadLog {
     private static final int MAX_REJECTIONS = 20;
     private static final int MAX_EXAMPLES = 3;

@@ -25,7 +25,9 @@ final class Sample {
     /** How far into a file telemetry is looked for. */
     static final int MAX_SEARCH_BYTES = 1 << 20;
 
+    /** The start of a file is judged by this many times, whose median ignores two outliers. */
     private static final int FIRST_TIMES = 5;
+    /** No file's first few lines span an hour, so a time this far before their median is wrong. */
     private static final long OUTLIER_MICROS = 3_600 * Durations.SECOND;
 
     /** Times before 1973 count from the start of a process. */

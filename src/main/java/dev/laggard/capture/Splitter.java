@@ -21,12 +21,19 @@ import org.jspecify.annotations.Nullable;
  * or a communicator shows another rank. Anything less clear is refused, since a guess could blame the wrong node.
  */
 final class Splitter {
+    /** CoMMA writes a record about 2 s after its end, so a smaller step back in time is ordinary. */
     private static final long MIN_FALL_MICROS = 5 * Durations.SECOND;
 
     /** Sorted by {@code ts}, one process's lines fall by up to the 10 s that a reclaimed record is held. */
     private static final long MAX_FALL_OF_ONE_PROCESS_MICROS = 15 * Durations.SECOND;
 
+    /** Rotated files joined out of order give a few runs. More means that the lines were shuffled. */
     private static final int MAX_RUNS_OF_ONE_PROCESS = 64;
+    /** A process that names itself nowhere has a latency file, a tap file and perhaps an old one. More is mixing. */
+    private static final int MAX_RUNS_OF_ANONYMOUS_PROCESS = 3;
+    /** Pairs of lines from which a file's direction is judged. */
+    private static final int DIRECTION_SAMPLE = 200;
+
     private static final int MAX_RUNS = 500_000;
     private static final int PENDING_BYTES = 32 << 20;
 
@@ -83,7 +90,8 @@ final class Splitter {
         Origin origin = Sample.undeclared(Source.NO_PID);
         LineDecoder decoder = buffers.decoder();
         int[] steps = new int[2];
-        for (LineScanner lines = new LineScanner(file, buffers); lines.hasMore() && steps[0] + steps[1] < 200; ) {
+        for (LineScanner lines = new LineScanner(file, buffers);
+                lines.hasMore() && steps[0] + steps[1] < DIRECTION_SAMPLE; ) {
             lines.read(LineScanner.MAX_CHUNK_BYTES, (bytes, from, to) -> {
                 decoder.decode(bytes, from, to, origin);
                 long time = decoder.writtenAt();
@@ -147,7 +155,10 @@ final class Splitter {
 
     /** A title and the like, which came before any process, go with the first. */
     private Run first(Source source) {
-        if (runs.size() == 1 && current != null && current.time == LineDecoder.NO_TIME && isAnonymous(current.declared)) {
+        if (runs.size() == 1
+                && current != null
+                && current.time == LineDecoder.NO_TIME
+                && isAnonymous(current.declared)) {
             latest.clear();
             latest.put(ProcessKey.of(source), current);
             current.declared = source;
@@ -216,7 +227,7 @@ final class Splitter {
                     .orElseGet(() -> numbered(run.declared, runCounts.size() + 1, log));
             run.declared = owner;
             run.ranks.members().forEach(member -> owners.putIfAbsent(member, owner));
-            if (runCounts.merge(ProcessKey.of(owner), 1, Integer::sum) > 3) {
+            if (runCounts.merge(ProcessKey.of(owner), 1, Integer::sum) > MAX_RUNS_OF_ANONYMOUS_PROCESS) {
                 throw ambiguous("it mixes the lines of several ranks, and they name no process");
             }
         }
@@ -237,7 +248,13 @@ final class Splitter {
         log.note("Processes that the lines do not name are numbered in the order of their lines", file.shown());
         String scope = "process-" + number;
         return new Source(
-                anonymous.workload(), Sample.UNDECLARED, "", scope, Source.NO_PID, anonymous.facts(), anonymous.labels());
+                anonymous.workload(),
+                Sample.UNDECLARED,
+                "",
+                scope,
+                Source.NO_PID,
+                anonymous.facts(),
+                anonymous.labels());
     }
 
     private String place() {

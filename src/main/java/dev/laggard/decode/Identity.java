@@ -9,7 +9,8 @@ import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 
 /**
- * What one route says of whose a line is. Empty text is unsaid.
+ * What one route declares of whose a line is: the record, its envelope, a SOURCE line, the headers or the file's place.
+ * Empty text is undeclared. Routes are layered with {@link #over}, the nearest to the record on top.
  *
  * @param guessed taken from a file's place, so it yields to any node that the lines name
  */
@@ -64,8 +65,8 @@ record Identity(
             }
         }
         Map<String, String> labels = new TreeMap<>();
-        for (Map.Entry<String, JsonNode> label :
-                JsonValues.asObject(line.path("labels"), "labels", Limits.LABELS).properties()) {
+        for (Map.Entry<String, JsonNode> label : JsonValues.asObject(line.path("labels"), "labels", Limits.LABELS)
+                .properties()) {
             putLabel(labels, label.getKey(), label.getValue());
         }
         return ofRecord(line).with(facts, labels);
@@ -120,7 +121,7 @@ record Identity(
         return !instanceId.isEmpty() || !host.isEmpty();
     }
 
-    /** Fills what is unsaid from a route of lower priority, but never with the details of another node or process. */
+    /** Fills what is undeclared from a route of lower priority, but never with the details of another node or process. */
     Identity over(Identity lower) {
         boolean sameNode = isOnNodeOf(lower);
         boolean samePlace = sameNode || lower.guessed;

@@ -28,10 +28,10 @@ public final class NodeRanking {
     NodeRanking(List<Incident> incidents) {
         Map<String, NodeRecord> byInstance = new TreeMap<>();
         for (Incident incident : incidents) {
-            List<Incident.Naming> culprits = incident.culprits();
-            culprits.forEach(naming -> byInstance
-                    .computeIfAbsent(naming.node().path("instanceId").asText(), NodeRecord::new)
-                    .add(incident, naming, 1.0 / culprits.size()));
+            List<Incident.NamedNode> culprits = incident.culprits();
+            culprits.forEach(namedNode -> byInstance
+                    .computeIfAbsent(namedNode.node().path("instanceId").asText(), NodeRecord::new)
+                    .add(incident, namedNode, 1.0 / culprits.size()));
             if (culprits.isEmpty() && incident.cost().isObject()) {
                 blameless++;
                 blamelessGpuHours += incident.cost().path("gpuHours").asDouble();

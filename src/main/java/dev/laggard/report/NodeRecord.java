@@ -26,9 +26,9 @@ final class NodeRecord {
     }
 
     /** @param share this node's part of the incident's cost */
-    void add(Incident incident, Incident.Naming naming, double share) {
-        Verdict verdict = incident.telling();
-        JsonNode node = naming.node();
+    void add(Incident incident, Incident.NamedNode namedNode, double share) {
+        Verdict verdict = incident.description();
+        JsonNode node = namedNode.node();
         incidents++;
         jobs.add(job(verdict));
         causes.add(
@@ -41,10 +41,10 @@ final class NodeRecord {
             money.merge(
                     cost.path("currency").asText(), share * cost.path("money").asDouble(), Double::sum);
         }
-        if (host.isEmpty() || naming.last() > lastNamed) {
+        if (host.isEmpty() || namedNode.last() > lastNamed) {
             host = node.path("host").asText(host);
         }
-        lastNamed = Math.max(lastNamed, naming.last());
+        lastNamed = Math.max(lastNamed, namedNode.last());
     }
 
     /** Attempts of one job are one job: a program that crashes at each restart says little about the node. */

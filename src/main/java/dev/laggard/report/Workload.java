@@ -54,7 +54,7 @@ final class Workload {
     List<Incident> incidents(long since) {
         return incidents.values().stream()
                 .filter(incident -> incident.lastTime() >= since)
-                .sorted(Comparator.comparingLong(incident -> incident.telling().start()))
+                .sorted(Comparator.comparingLong(incident -> incident.description().start()))
                 .toList();
     }
 

@@ -1,0 +1,2 @@
+/** Findings as Cloud Logging entries, in the shape that schemas/entry.schema.json gives. */
+package dev.laggard.entry;

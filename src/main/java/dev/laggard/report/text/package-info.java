@@ -1,0 +1,2 @@
+/** Findings and the summary of an analysis, as text for a terminal. */
+package dev.laggard.report.text;
