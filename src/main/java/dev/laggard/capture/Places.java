@@ -54,7 +54,8 @@ final class Places {
     }
 
     static List<PlacedFile> assign(List<SampledFile> files, ReadLog log) {
-        Instances instances = new Instances(files.stream().map(SampledFile::found).toList());
+        Instances instances =
+                new Instances(files.stream().map(SampledFile::found).toList());
         Map<Folder, List<SampledFile>> folders = new LinkedHashMap<>();
         for (SampledFile file : files) {
             Folder folder = new Folder(instances.nodeFolder(file.found()), instances.of(file.found()));
@@ -65,8 +66,7 @@ final class Places {
         if (placed.stream().noneMatch(file -> file.sample().hasTime())) {
             throw log.noTelemetry();
         }
-        placed.forEach(
-                file -> log.countFile(file.found().shown(), file.source().workload()));
+        placed.forEach(file -> log.countFile(file.found().shown(), file.source().workload()));
         return placed;
     }
 
@@ -132,7 +132,8 @@ final class Places {
         Source declared = sibling != null && mayBeOneProcess(own, sibling) ? completed(own, sibling) : own;
         String workload = first(declared.workload(), agreedWorkload, log.workload());
         String host = namesNode(declared) ? declared.host() : agreedHost;
-        String scope = sibling == null && declared.scope().isEmpty() && !namesNode(own) ? agreedScope : declared.scope();
+        String scope =
+                sibling == null && declared.scope().isEmpty() && !namesNode(own) ? agreedScope : declared.scope();
         String node = first(declared.instance(), agreedInstance, instance);
         if (node.equals(host) && INSTANCE_ID.matcher(instance).matches()) {
             // A host's name says nothing against the instance id that its folder has.
@@ -148,7 +149,7 @@ final class Places {
     }
 
     private String processName(SampledFile file, String scope, long pid) {
-        log.note("Nothing names a host, so findings name processes; a folder for each host would mend that", "");
+        log.note("Nothing names a host, so findings name processes; a folder for each host would fix that", "");
         if (!scope.isEmpty()) {
             return pid == Source.NO_PID ? scope : scope + "/pid-" + pid;
         }

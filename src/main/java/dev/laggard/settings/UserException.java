@@ -1,6 +1,6 @@
 package dev.laggard.settings;
 
-/** Something that the user can mend. A command prints the message without a stack trace and exits with 2. */
+/** Something that the user can fix. A command prints the message without a stack trace and exits with 2. */
 public class UserException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
