@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.laggard.entry.internal.ParsedEntry;
 import dev.laggard.verdict.Kind;
 import dev.laggard.verdict.Topic;
 import java.util.Comparator;
@@ -22,10 +23,11 @@ import java.util.function.BinaryOperator;
 final class Incident {
     /** The default interval at which the entry of an open incident is repeated. */
     private static final long REPEAT_MILLIS = 60_000;
-    private static final Comparator<Verdict> BY_TIME =
-            Comparator.comparingLong(Verdict::time).thenComparing(Verdict::cleared);
-    private static final Comparator<Verdict> OPEN_THEN_LATEST =
-            Comparator.comparing((Verdict verdict) -> !verdict.cleared()).thenComparingLong(Verdict::time);
+
+    private static final Comparator<ParsedEntry> BY_TIME =
+            Comparator.comparingLong(ParsedEntry::timeMillis).thenComparing(ParsedEntry::isCleared);
+    private static final Comparator<ParsedEntry> OPEN_THEN_LATEST =
+            Comparator.comparing((ParsedEntry entry) -> !entry.isCleared()).thenComparingLong(ParsedEntry::timeMillis);
 
     /** A node from the first entry that names it to the last, as the last describes it. */
     record NamedNode(long first, long last, JsonNode node) {
@@ -37,36 +39,36 @@ final class Incident {
 
     private final Map<String, NamedNode> named = new TreeMap<>();
     private long found;
-    private Verdict latest;
+    private ParsedEntry latest;
     /** The latest entry that describes the fault, which the one that clears it does not. */
-    private Verdict description;
+    private ParsedEntry description;
 
-    Incident(Verdict first) {
-        found = first.time();
+    Incident(ParsedEntry first) {
+        found = first.timeMillis();
         latest = first;
         description = first;
     }
 
-    void add(Verdict verdict) {
-        found = Math.min(found, verdict.time());
-        latest = BinaryOperator.maxBy(BY_TIME).apply(latest, verdict);
-        description = BinaryOperator.maxBy(OPEN_THEN_LATEST).apply(description, verdict);
-        if (!verdict.cleared() && (verdict.topic() == Topic.HANG || verdict.topic() == Topic.STRAGGLER)) {
-            for (JsonNode node : verdict.body().path("nodes")) {
+    void add(ParsedEntry entry) {
+        found = Math.min(found, entry.timeMillis());
+        latest = BinaryOperator.maxBy(BY_TIME).apply(latest, entry);
+        description = BinaryOperator.maxBy(OPEN_THEN_LATEST).apply(description, entry);
+        if (!entry.isCleared() && entry.isFault()) {
+            for (JsonNode node : entry.body().path("nodes")) {
                 named.merge(
                         node.path("instanceId").asText(),
-                        new NamedNode(verdict.time(), verdict.time(), node),
+                        new NamedNode(entry.timeMillis(), entry.timeMillis(), node),
                         NamedNode::with);
             }
         }
     }
 
-    Verdict description() {
+    ParsedEntry description() {
         return description;
     }
 
     long lastTime() {
-        return latest.time();
+        return latest.timeMillis();
     }
 
     /** Entries carry running totals, so the latest is the whole. */
@@ -89,23 +91,25 @@ final class Incident {
     }
 
     private boolean stands(NamedNode namedNode) {
-        return namedNode.last() == description.time();
+        return namedNode.last() == description.timeMillis();
     }
 
     /** @param workloadEnd the last moment at which anything was said of the workload */
     ObjectNode toJson(long workloadEnd) {
         // An open incident is only repeated now and then, so it still holds a little after its last entry.
-        long end = !latest.cleared() && workloadEnd - latest.time() <= REPEAT_MILLIS ? workloadEnd : latest.end();
+        long end = !latest.isCleared() && workloadEnd - latest.timeMillis() <= REPEAT_MILLIS
+                ? workloadEnd
+                : latest.endMillis();
         ObjectNode json = JsonNodeFactory.instance
                 .objectNode()
                 .put("id", description.incidentId())
                 .put("topic", description.topic().name().toLowerCase(Locale.ROOT))
                 .put("reason", description.reason())
-                .put("start", description.start())
+                .put("start", description.startMillis())
                 .put("found", found)
                 .put("end", end)
-                .put("open", !latest.cleared());
-        if (latest.cleared()) {
+                .put("open", !latest.isCleared());
+        if (latest.isCleared()) {
             json.put("ending", latest.body().path("message").asText());
         }
         json.set("finding", description.body());
@@ -115,7 +119,7 @@ final class Incident {
         ArrayNode spans = json.putArray("culprits");
         culprits()
                 .forEach(namedNode -> spans.addObject()
-                        .put("from", namedNode.first() == found ? description.start() : namedNode.first())
+                        .put("from", namedNode.first() == found ? description.startMillis() : namedNode.first())
                         .put("to", stands(namedNode) ? end : namedNode.last())
                         .set("node", namedNode.node()));
         return json;

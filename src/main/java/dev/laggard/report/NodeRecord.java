@@ -1,6 +1,7 @@
 package dev.laggard.report;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.laggard.entry.internal.ParsedEntry;
 import dev.laggard.verdict.Topic;
 import java.util.HashSet;
 import java.util.List;
@@ -27,14 +28,14 @@ final class NodeRecord {
 
     /** @param share this node's part of the incident's cost */
     void add(Incident incident, Incident.NamedNode namedNode, double share) {
-        Verdict verdict = incident.description();
+        ParsedEntry entry = incident.description();
         JsonNode node = namedNode.node();
         incidents++;
-        jobs.add(job(verdict));
+        jobs.add(job(entry));
         causes.add(
-                verdict.topic() == Topic.HANG
-                        ? verdict.reason()
-                        : node.path("cause").asText(verdict.reason()));
+                entry.topic() == Topic.HANG
+                        ? entry.reason()
+                        : node.path("cause").asText(entry.reason()));
         JsonNode cost = incident.cost();
         gpuHours += share * cost.path("gpuHours").asDouble();
         if (cost.has("money")) {
@@ -48,10 +49,10 @@ final class NodeRecord {
     }
 
     /** Attempts of one job are one job: a program that crashes at each restart says little about the node. */
-    private static List<String> job(Verdict verdict) {
-        JsonNode incident = verdict.body().path("incident");
+    private static List<String> job(ParsedEntry entry) {
+        JsonNode incident = entry.body().path("incident");
         return List.of(
-                verdict.workload(),
+                entry.workload(),
                 incident.path("cluster").asText(),
                 incident.path("job").asText());
     }

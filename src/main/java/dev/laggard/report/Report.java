@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.laggard.entry.Entry;
+import dev.laggard.entry.internal.ParsedEntry;
 import dev.laggard.verdict.Status;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -36,9 +37,9 @@ public final class Report {
 
     /** Adds a log entry in JSON, and says whether it was one of the detector's. */
     public boolean addSaved(String json) {
-        Optional<Verdict> verdict = Verdict.parse(json);
-        verdict.ifPresent(found -> workload(found.workload()).add(found));
-        return verdict.isPresent();
+        Optional<ParsedEntry> entry = ParsedEntry.parse(json);
+        entry.ifPresent(found -> workload(found.workload()).add(found));
+        return entry.isPresent();
     }
 
     public void add(Status status) {

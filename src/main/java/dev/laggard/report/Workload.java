@@ -3,6 +3,7 @@ package dev.laggard.report;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.laggard.entry.internal.ParsedEntry;
 import dev.laggard.verdict.Status;
 import dev.laggard.verdict.Topic;
 import java.util.Comparator;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class Workload {
     private final String name;
     private final Map<String, Incident> incidents = new TreeMap<>();
-    private final Map<Topic, Verdict> allClears = new EnumMap<>(Topic.class);
+    private final Map<Topic, ParsedEntry> allClears = new EnumMap<>(Topic.class);
     private final HeatMap heat = new HeatMap();
     private @Nullable Status latest;
     private long start = Long.MAX_VALUE;
@@ -28,15 +29,16 @@ final class Workload {
         this.name = name;
     }
 
-    void add(Verdict verdict) {
-        start = Math.min(start, verdict.start());
-        end = Math.max(end, verdict.time());
-        if (verdict.incidentId().isEmpty()) {
-            allClears.merge(verdict.topic(), verdict, BinaryOperator.maxBy(Comparator.comparingLong(Verdict::time)));
+    void add(ParsedEntry entry) {
+        start = Math.min(start, entry.startMillis());
+        end = Math.max(end, entry.timeMillis());
+        if (entry.incidentId().isEmpty()) {
+            allClears.merge(
+                    entry.topic(), entry, BinaryOperator.maxBy(Comparator.comparingLong(ParsedEntry::timeMillis)));
         } else {
             incidents
-                    .computeIfAbsent(verdict.incidentId(), id -> new Incident(verdict))
-                    .add(verdict);
+                    .computeIfAbsent(entry.incidentId(), id -> new Incident(entry))
+                    .add(entry);
         }
     }
 
@@ -54,7 +56,8 @@ final class Workload {
     List<Incident> incidents(long since) {
         return incidents.values().stream()
                 .filter(incident -> incident.lastTime() >= since)
-                .sorted(Comparator.comparingLong(incident -> incident.description().start()))
+                .sorted(Comparator.comparingLong(
+                        incident -> incident.description().startMillis()))
                 .toList();
     }
 
@@ -64,9 +67,9 @@ final class Workload {
         ArrayNode list = json.putArray("incidents");
         incidents(since).forEach(incident -> list.add(incident.toJson(end)));
         ObjectNode clear = json.putObject("allClears");
-        allClears.forEach((topic, verdict) -> clear.put(
+        allClears.forEach((topic, entry) -> clear.put(
                 topic.name().toLowerCase(Locale.ROOT),
-                verdict.body().path("message").asText()));
+                entry.body().path("message").asText()));
         if (latest != null) {
             json.putObject("totals")
                     .put("goodputSeconds", latest.goodputMicros() / 1e6)

@@ -4,6 +4,7 @@ import static dev.laggard.verdict.Suspect.Cause.COMPUTE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.laggard.entry.internal.ParsedEntry;
 import dev.laggard.verdict.Kind;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -36,9 +37,9 @@ class IncidentTest {
     private static Incident fold(Story early, Story late) {
         List<String> first = early.lines().subList(0, 2);
         List<String> rest = late.lines().subList(2, late.lines().size());
-        Incident incident = new Incident(Verdict.parse(rest.get(0)).orElseThrow());
-        rest.forEach(line -> incident.add(Verdict.parse(line).orElseThrow()));
-        first.forEach(line -> incident.add(Verdict.parse(line).orElseThrow()));
+        Incident incident = new Incident(ParsedEntry.of(rest.get(0)));
+        rest.forEach(line -> incident.add(ParsedEntry.of(line)));
+        first.forEach(line -> incident.add(ParsedEntry.of(line)));
         return incident;
     }
 }

@@ -1,6 +1,7 @@
 package dev.laggard.report.text;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.laggard.entry.internal.ParsedEntry;
 import dev.laggard.settings.Durations;
 import dev.laggard.verdict.Topic;
 import java.time.Duration;
@@ -22,23 +23,23 @@ public final class FindingText {
 
     /** One entry, as it happens. Empty for an entry that only repeats an all-clear. */
     public static String of(String entryJson) {
-        Said said = Said.of(entryJson);
+        ParsedEntry entry = ParsedEntry.of(entryJson);
         TerminalPage page = new TerminalPage();
-        if (said.clears()) {
-            page.line("CLEARED in " + said.workload() + " at " + time(said.time()) + ": " + said.text("/message"));
-        } else if (said.text("/incident/state").equals("ONGOING")) {
-            String what = said.topic() == Topic.STRAGGLER ? slowdown(said) : said.text("/message");
-            page.line("STILL OPEN in " + said.workload() + " at " + time(said.time()) + ": " + what);
-        } else if (said.isFault() && !said.incidentId().isEmpty()) {
-            fault(said, said, null, page);
-        } else if (!said.incidentId().isEmpty()) {
-            note(said, page);
+        if (entry.isCleared()) {
+            page.line("CLEARED in " + entry.workload() + " at " + time(entry.time()) + ": " + entry.text("/message"));
+        } else if (entry.text("/incident/state").equals("ONGOING")) {
+            String what = entry.topic() == Topic.STRAGGLER ? slowdown(entry) : entry.text("/message");
+            page.line("STILL OPEN in " + entry.workload() + " at " + time(entry.time()) + ": " + what);
+        } else if (entry.isFault() && !entry.incidentId().isEmpty()) {
+            fault(entry, entry, null, page);
+        } else if (!entry.incidentId().isEmpty()) {
+            note(entry, page);
         }
         return page.toString();
     }
 
-    static void fault(Said first, Said last, @Nullable Said cleared, TerminalPage page) {
-        page.line(last.topic() == Topic.HANG ? "HANG (" + last.text("/hangReason") + ")" : "STRAGGLER");
+    static void fault(ParsedEntry first, ParsedEntry last, @Nullable ParsedEntry cleared, TerminalPage page) {
+        page.line(last.topic() == Topic.HANG ? "HANG (" + last.reason() + ")" : "STRAGGLER");
         page.field("What", last.topic() == Topic.HANG ? last.text("/message") : slowdown(last));
         page.field("When", when(first, cleared));
         where(last, page);
@@ -57,27 +58,27 @@ public final class FindingText {
         }
     }
 
-    static void note(Said said, TerminalPage page) {
-        List<String> sentences = new ArrayList<>(List.of(said.text("/message")));
-        if (said.topic() == Topic.JOB || !said.text("/action").equals("NONE")) {
-            sentences.addAll(texts(said.body().at("/evidence/statements")));
+    static void note(ParsedEntry entry, TerminalPage page) {
+        List<String> sentences = new ArrayList<>(List.of(entry.text("/message")));
+        if (entry.topic() == Topic.JOB || !entry.text("/action").equals("NONE")) {
+            sentences.addAll(texts(entry.body().at("/evidence/statements")));
         }
-        sentences.addAll(texts(said.body().path("nextSteps")));
-        page.field(said.topic() == Topic.JOB ? "Job" : "Unseen", String.join(" ", sentences));
+        sentences.addAll(texts(entry.body().path("nextSteps")));
+        page.field(entry.topic() == Topic.JOB ? "Job" : "Unseen", String.join(" ", sentences));
     }
 
-    private static String slowdown(Said said) {
-        int nodes = said.body().path("numNodes").asInt();
-        return (nodes == 1 ? name(said.body().at("/nodes/0")) + " slows" : nodes + " nodes slow") + " the whole job.";
+    private static String slowdown(ParsedEntry entry) {
+        int nodes = entry.body().path("numNodes").asInt();
+        return (nodes == 1 ? name(entry.body().at("/nodes/0")) + " slows" : nodes + " nodes slow") + " the whole job.";
     }
 
-    private static String advice(Said said) {
-        return said.text("/action") + " (confidence: "
-                + said.text("/confidence").toLowerCase(Locale.ROOT) + ")";
+    private static String advice(ParsedEntry entry) {
+        return entry.text("/action") + " (confidence: "
+                + entry.text("/confidence").toLowerCase(Locale.ROOT) + ")";
     }
 
-    private static String when(Said first, @Nullable Said cleared) {
-        Instant start = Instant.parse(first.text("/incident/start"));
+    private static String when(ParsedEntry first, @Nullable ParsedEntry cleared) {
+        Instant start = first.start();
         return "Began " + time(start) + ", found " + between(start, first.time()) + " later"
                 + (cleared == null ? "." : ", ended after " + between(start, cleared.time()) + ".");
     }
@@ -90,14 +91,14 @@ public final class FindingText {
         return DAY_AND_TIME.format(instant);
     }
 
-    private static void where(Said said, TerminalPage page) {
+    private static void where(ParsedEntry entry, TerminalPage page) {
         List<String> nodes = new ArrayList<>();
-        for (JsonNode node : said.body().path("nodes")) {
+        for (JsonNode node : entry.body().path("nodes")) {
             if (nodes.size() < MAX_NODES) {
                 nodes.add(describe(node));
             }
         }
-        int more = said.body().path("numNodes").asInt() - nodes.size();
+        int more = entry.body().path("numNodes").asInt() - nodes.size();
         if (more > 0) {
             nodes.add("and " + more + " more nodes");
         }
@@ -132,9 +133,9 @@ public final class FindingText {
         return node.path(node.has("host") ? "host" : "instanceId").asText();
     }
 
-    private static List<String> why(Said said) {
-        List<String> reasons = texts(said.body().at("/evidence/statements"));
-        for (JsonNode node : said.body().path("nodes")) {
+    private static List<String> why(ParsedEntry entry) {
+        List<String> reasons = texts(entry.body().at("/evidence/statements"));
+        for (JsonNode node : entry.body().path("nodes")) {
             texts(node.path("hardware")).forEach(symptom -> reasons.add("On " + name(node) + ", " + symptom + "."));
         }
         return reasons;

@@ -1,6 +1,7 @@
 package dev.laggard.report.text;
 
 import dev.laggard.entry.Entry;
+import dev.laggard.entry.internal.ParsedEntry;
 import dev.laggard.telemetry.Tally;
 import dev.laggard.verdict.Status;
 import dev.laggard.verdict.Topic;
@@ -18,11 +19,12 @@ public final class Summary {
 
     private final Map<String, Workload> workloads = new TreeMap<>();
 
-    private record Fault(Said first, Said last, @Nullable Said cleared) {}
+    private record Fault(
+            ParsedEntry first, ParsedEntry last, @Nullable ParsedEntry cleared) {}
 
     private static final class Workload {
         final Map<String, Fault> faults = new LinkedHashMap<>();
-        final Map<String, Said> notesByReason = new LinkedHashMap<>();
+        final Map<String, ParsedEntry> notesByReason = new LinkedHashMap<>();
         final Map<Topic, String> allClears = new EnumMap<>(Topic.class);
         int faultsLeftOut;
         int nodes;
@@ -33,33 +35,35 @@ public final class Summary {
         Tally latest = Tally.NONE;
     }
 
-    public void add(Entry entry) {
-        Said said = Said.of(entry.json());
-        Workload workload = workloads.computeIfAbsent(entry.workload(), name -> new Workload());
-        if (!said.isFault()) {
-            addNote(workload, said);
-        } else if (said.incidentId().isEmpty()) {
-            workload.allClears.put(said.topic(), said.text("/message"));
+    public void add(Entry written) {
+        ParsedEntry entry = ParsedEntry.of(written.json());
+        Workload workload = workloads.computeIfAbsent(written.workload(), name -> new Workload());
+        if (!entry.isFault()) {
+            addNote(workload, entry);
+        } else if (entry.incidentId().isEmpty()) {
+            workload.allClears.put(entry.topic(), entry.text("/message"));
         } else {
-            addFault(workload, said);
+            addFault(workload, entry);
         }
     }
 
-    private static void addNote(Workload workload, Said said) {
-        String reason = said.text("/reason");
-        if (!said.clears()) {
-            workload.notesByReason.put(reason, said);
-        } else if (reason.equals("NoHeartbeats") && said.text("/message").equals("No longer seen.")) {
+    private static void addNote(Workload workload, ParsedEntry entry) {
+        String reason = entry.reason();
+        if (!entry.isCleared()) {
+            workload.notesByReason.put(reason, entry);
+        } else if (reason.equals("NoHeartbeats") && entry.text("/message").equals("No longer seen.")) {
             // The first heartbeats were only slow to come.
             workload.notesByReason.remove(reason);
         }
     }
 
-    private static void addFault(Workload workload, Said said) {
-        Fault known = workload.faults.getOrDefault(said.incidentId(), new Fault(said, said, null));
+    private static void addFault(Workload workload, ParsedEntry entry) {
+        Fault known = workload.faults.getOrDefault(entry.incidentId(), new Fault(entry, entry, null));
         workload.faults.put(
-                said.incidentId(),
-                said.clears() ? new Fault(known.first(), known.last(), said) : new Fault(known.first(), said, null));
+                entry.incidentId(),
+                entry.isCleared()
+                        ? new Fault(known.first(), known.last(), entry)
+                        : new Fault(known.first(), entry, null));
         if (workload.faults.size() > MAX_FAULTS) {
             workload.faults.entrySet().stream()
                     .filter(fault -> fault.getValue().cleared() != null)
