@@ -22,8 +22,10 @@
     <flink.version>2.2.1</flink.version>
     <kafka.version>4.2.0</kafka.version>
     <slf4j.version>1.7.36</slf4j.version>
+    <!-- That of protobuf-java in Google's BOM: generated code refuses an older runtime. -->
+    <protoc.version>4.33.2</protoc.version>
     <jmh.version>1.37</jmh.version>
-    <errorprone.flags>-Xep:MissingSummary:OFF -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-test-sources/.*</errorprone.flags>
+    <errorprone.flags>-Xep:MissingSummary:OFF -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-(test-)?sources/.*</errorprone.flags>
   </properties>
 
   <dependencyManagement>
@@ -249,6 +251,29 @@
             <goals><goal>add-test-source</goal></goals>
             <configuration>
               <sources><source>benchmarks/src</source></sources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <groupId>io.github.ascopes</groupId>
+        <artifactId>protobuf-maven-plugin</artifactId>
+        <version>5.1.12</version>
+        <executions>
+          <execution>
+            <goals><goal>generate</goal></goals>
+            <configuration>
+              <protoc>${protoc.version}</protoc>
+              <sourceDirectories><sourceDirectory>schemas</sourceDirectory></sourceDirectories>
+              <!-- Otherwise every jar on the class path is searched for .proto files. -->
+              <ignoreProjectDependencies>true</ignoreProjectDependencies>
+              <importDependencies>
+                <importDependency>
+                  <groupId>com.google.protobuf</groupId>
+                  <artifactId>protobuf-java</artifactId>
+                  <version>${protoc.version}</version>
+                </importDependency>
+              </importDependencies>
             </configuration>
           </execution>
         </executions>

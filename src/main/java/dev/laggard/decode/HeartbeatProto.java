@@ -1,197 +1,109 @@
 package dev.laggard.decode;
 
-import com.google.protobuf.CodedInputStream;
-import com.google.protobuf.WireFormat;
+import com.google.protobuf.DiscardUnknownFieldsParser;
+import com.google.protobuf.Parser;
+import com.google.protobuf.Timestamp;
+import dev.laggard.decode.internal.CommaProtos;
+import dev.laggard.decode.internal.CommaProtos.ActiveCommunicator;
+import dev.laggard.decode.internal.CommaProtos.ClosedCommunicator;
+import dev.laggard.decode.internal.CommaProtos.Event;
+import dev.laggard.settings.Durations;
 import dev.laggard.telemetry.Heartbeat;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Reads CoMMA's {@code Event}, as schemas/heartbeat.proto describes it. */
+/** Reads CoMMA's {@code Event} in protobuf, and checks its values. */
 final class HeartbeatProto {
     static final long NO_TIME = -1;
 
-    // A tag is a field's number and its wire type.
-    private static final int NUMBER_1 = 1 << 3;
-    private static final int NUMBER_2 = 2 << 3;
-    private static final int BYTES_1 = 1 << 3 | WireFormat.WIRETYPE_LENGTH_DELIMITED;
-    private static final int BYTES_2 = 2 << 3 | WireFormat.WIRETYPE_LENGTH_DELIMITED;
-    private static final int BYTES_3 = 3 << 3 | WireFormat.WIRETYPE_LENGTH_DELIMITED;
-    private static final int BYTES_4 = 4 << 3 | WireFormat.WIRETYPE_LENGTH_DELIMITED;
-    private static final int BYTES_5 = 5 << 3 | WireFormat.WIRETYPE_LENGTH_DELIMITED;
-    private static final int BYTES_6 = 6 << 3 | WireFormat.WIRETYPE_LENGTH_DELIMITED;
+    private static final Parser<Event> PARSER = DiscardUnknownFieldsParser.wrap(Event.parser());
 
-    private final CodedInputStream in;
-    private final List<Heartbeat.Active> active = new ArrayList<>();
-    private final List<Heartbeat.Closed> closed = new ArrayList<>();
-
-    private HeartbeatProto(byte[] event) {
-        in = CodedInputStream.newInstance(event);
-        in.setRecursionLimit(Limits.NESTING);
-    }
+    private HeartbeatProto() {}
 
     /**
      * Returns null for an event of another type.
      *
-     * @param ts when the line was written, or {@link #NO_TIME} to take the event's own time
+     * @param lineTime when the line was written, or {@link #NO_TIME} to take the event's own time
      */
-    static @Nullable Heartbeat read(byte[] event, long ts) {
-        try {
-            return new HeartbeatProto(event).readEvent(ts);
-        } catch (IOException e) {
-            throw new Rejection("event is not CoMMA's Event in protobuf: it is cut short or holds something else");
-        }
-    }
-
-    private @Nullable Heartbeat readEvent(long lineTime) throws IOException {
-        String type = "";
-        boolean hasHeartbeat = false;
-        long created = NO_TIME;
-        for (int tag = in.readTag(); tag != 0; tag = in.readTag()) {
-            switch (tag) {
-                case BYTES_1 -> type = in.readString();
-                case BYTES_3 -> created = readTimestamp();
-                case BYTES_5 -> {
-                    readHeartbeat();
-                    hasHeartbeat = true;
-                }
-                default -> skip(tag);
-            }
-        }
-        if (!hasHeartbeat && type.isEmpty()) {
+    static @Nullable Heartbeat read(byte[] bytes, long lineTime) {
+        Event event = parse(bytes);
+        long created = event.hasEventCreationTs() ? micros(event.getEventCreationTs()) : NO_TIME;
+        if (!event.hasHeartbeat() && event.getTelemetryType().isEmpty()) {
             throw new Rejection("event has neither a telemetry_type nor a heartbeat");
         }
-        if (!hasHeartbeat && !type.equals("heartbeat")) {
+        if (!event.hasHeartbeat() && !event.getTelemetryType().equals("heartbeat")) {
             return null;
         }
         if (lineTime == NO_TIME && created == NO_TIME) {
             throw Rejection.missing("ts");
         }
-        return new Heartbeat(lineTime == NO_TIME ? created : lineTime, active, closed, true);
+        CommaProtos.Heartbeat heartbeat = event.getHeartbeat();
+        return new Heartbeat(
+                lineTime == NO_TIME ? created : lineTime,
+                heartbeat.getActiveCommList().stream()
+                        .map(HeartbeatProto::active)
+                        .toList(),
+                heartbeat.getClosedCommList().stream()
+                        .map(HeartbeatProto::closed)
+                        .toList(),
+                true);
     }
 
-    private long readTimestamp() throws IOException {
-        long seconds = 0;
-        long nanos = 0;
-        int outer = enter();
-        for (int tag = in.readTag(); tag != 0; tag = in.readTag()) {
-            switch (tag) {
-                case NUMBER_1 -> seconds = in.readInt64();
-                case NUMBER_2 -> nanos = in.readInt32();
-                default -> skip(tag);
-            }
+    private static Event parse(byte[] bytes) {
+        try {
+            EventLimits.check(bytes);
+            return PARSER.parseFrom(bytes);
+        } catch (IOException e) {
+            throw new Rejection("event is not CoMMA's Event in protobuf: it is cut short or holds something else");
         }
-        in.popLimit(outer);
-        if (seconds < 0 || seconds > Long.MAX_VALUE / 2_000_000) {
-            throw Range.TIME.refuse("event_creation_ts", seconds + " s");
+    }
+
+    private static long micros(Timestamp time) {
+        // Checked first, so that the sum below cannot overflow.
+        if (time.getSeconds() < 0 || time.getSeconds() > Long.MAX_VALUE / (2 * Durations.SECOND)) {
+            throw Range.TIME.refuse("event_creation_ts", time.getSeconds() + " s");
         }
-        return Range.TIME.check("event_creation_ts", seconds * 1_000_000 + nanos / 1_000);
+        return Range.TIME.check("event_creation_ts", time.getSeconds() * Durations.SECOND + time.getNanos() / 1_000);
     }
 
-    private void readHeartbeat() throws IOException {
-        int outer = enter();
-        for (int tag = in.readTag(); tag != 0; tag = in.readTag()) {
-            switch (tag) {
-                case BYTES_1 -> active.add(readActive());
-                case BYTES_2 -> closed.add(readClosed());
-                default -> skip(tag);
-            }
-            Limits.require(Math.max(active.size(), closed.size()), Limits.COMMUNICATORS, "communicators");
-        }
-        in.popLimit(outer);
+    private static Heartbeat.Active active(ActiveCommunicator comm) {
+        return new Heartbeat.Active(
+                hash(comm.hasCommHash(), comm.getCommHash()),
+                comm.hasRank() ? rank("rank", comm.getRank()) : Heartbeat.NO_RANK,
+                byName("coll_seq", comm.getCollSeqMap(), Range.COUNT),
+                byName("coll_net_bytes", comm.getCollNetBytesMap(), Range.TOTAL).getOrDefault("total", 0L),
+                byPeer("issued_p2p_send_bytes", comm.getIssuedP2PSendBytesMap()),
+                byPeer("issued_p2p_recv_bytes", comm.getIssuedP2PRecvBytesMap()));
     }
 
-    private Heartbeat.Active readActive() throws IOException {
-        Long comm = null;
-        int rank = Heartbeat.NO_RANK;
-        Map<String, Long> enqueued = new LinkedHashMap<>();
-        Map<String, Long> netBytes = new LinkedHashMap<>();
-        Map<Integer, Long> sent = new LinkedHashMap<>();
-        Map<Integer, Long> received = new LinkedHashMap<>();
-        int outer = enter();
-        for (int tag = in.readTag(); tag != 0; tag = in.readTag()) {
-            switch (tag) {
-                case NUMBER_1 -> comm = in.readUInt64();
-                case NUMBER_2 -> rank = readRank("rank");
-                case BYTES_3 -> readByName("coll_seq", Range.COUNT, enqueued);
-                case BYTES_4 -> readByName("coll_net_bytes", Range.TOTAL, netBytes);
-                case BYTES_5 -> readByPeer("issued_p2p_send_bytes", sent);
-                case BYTES_6 -> readByPeer("issued_p2p_recv_bytes", received);
-                default -> skip(tag);
-            }
-        }
-        in.popLimit(outer);
-        return new Heartbeat.Active(required(comm), rank, enqueued, netBytes.getOrDefault("total", 0L), sent, received);
+    private static Heartbeat.Closed closed(ClosedCommunicator comm) {
+        return new Heartbeat.Closed(
+                hash(comm.hasCommHash(), comm.getCommHash()),
+                comm.hasRank() ? rank("rank", comm.getRank()) : Heartbeat.NO_RANK);
     }
 
-    private Heartbeat.Closed readClosed() throws IOException {
-        Long comm = null;
-        int rank = Heartbeat.NO_RANK;
-        int outer = enter();
-        for (int tag = in.readTag(); tag != 0; tag = in.readTag()) {
-            switch (tag) {
-                case NUMBER_1 -> comm = in.readUInt64();
-                case NUMBER_2 -> rank = readRank("rank");
-                default -> skip(tag);
-            }
-        }
-        in.popLimit(outer);
-        return new Heartbeat.Closed(required(comm), rank);
+    private static Map<String, Long> byName(String field, Map<String, Long> values, Range range) {
+        Map<String, Long> checked = new LinkedHashMap<>();
+        values.forEach((name, value) -> checked.put(Names.operation(name), range.check(field, value)));
+        return checked;
     }
 
-    private void readByName(String field, Range range, Map<String, Long> into) throws IOException {
-        String name = "";
-        long value = 0;
-        int outer = enter();
-        for (int tag = in.readTag(); tag != 0; tag = in.readTag()) {
-            switch (tag) {
-                case BYTES_1 -> name = in.readString();
-                case NUMBER_2 -> value = range.check(field, in.readUInt64());
-                default -> skip(tag);
-            }
-        }
-        in.popLimit(outer);
-        into.put(Names.operation(name), value);
-        Limits.require(into.size(), Limits.OPERATION_NAMES, "operation names in one communicator");
+    private static Map<Integer, Long> byPeer(String field, Map<Integer, Long> bytes) {
+        Map<Integer, Long> checked = new LinkedHashMap<>();
+        bytes.forEach((peer, total) -> checked.put(rank("a peer", peer), Range.TOTAL.check(field, total)));
+        return checked;
     }
 
-    private void readByPeer(String field, Map<Integer, Long> into) throws IOException {
-        int peer = 0;
-        long value = 0;
-        int outer = enter();
-        for (int tag = in.readTag(); tag != 0; tag = in.readTag()) {
-            switch (tag) {
-                case NUMBER_1 -> peer = readRank("a peer");
-                case NUMBER_2 -> value = Range.TOTAL.check(field, in.readUInt64());
-                default -> skip(tag);
-            }
-        }
-        in.popLimit(outer);
-        into.put(peer, value);
-        Limits.require(into.size(), Limits.PEERS_OF_COMMUNICATOR, "peers in one communicator");
+    private static int rank(String field, int unsigned) {
+        return (int) Range.RANK.check(field, Integer.toUnsignedLong(unsigned));
     }
 
-    private int readRank(String field) throws IOException {
-        return (int) Range.RANK.check(field, in.readUInt64());
-    }
-
-    private static long required(@Nullable Long comm) {
-        if (comm == null) {
+    private static long hash(boolean isPresent, long hash) {
+        if (!isPresent) {
             throw Rejection.missing("comm_hash");
         }
-        return comm;
-    }
-
-    private int enter() throws IOException {
-        return in.pushLimit(in.readRawVarint32());
-    }
-
-    private void skip(int tag) throws IOException {
-        if (!in.skipField(tag)) {
-            throw new IOException("A group ends that never began");
-        }
+        return hash;
     }
 }

@@ -8,6 +8,9 @@ import static dev.laggard.decode.Samples.proto;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.util.JsonFormat;
+import dev.laggard.decode.internal.CommaProtos.Event;
 import dev.laggard.telemetry.Heartbeat;
 import java.util.Base64;
 import java.util.Collections;
@@ -15,6 +18,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class HeartbeatTest {
     private static final Heartbeat EXPECTED = new Heartbeat(
@@ -115,5 +120,50 @@ class HeartbeatTest {
 
         assertThat(cause(timedLine(most))).isEmpty();
         assertThat(cause(timedLine(most.concat(proto(1, proto(1, 9L)))))).isEqualTo("more than 4096 communicators");
+    }
+
+    @Test
+    void aHeartbeatGivenInPiecesIsLimitedAsAWhole() {
+        ByteString piece = proto(5, proto(2, proto(1, 9L)));
+        ByteString event = ByteString.copyFrom(Collections.nCopies(Limits.COMMUNICATORS + 1, piece));
+
+        assertThat(cause(Samples.with(line(event), "'ts':5"))).isEqualTo("more than 4096 communicators");
+    }
+
+    /** The fields are coll_seq, issued_p2p_send_bytes and coll_last_algo. */
+    @ParameterizedTest
+    @CsvSource({"3, 64, operation names", "5, 16384, peers", "8, 64, operation names"})
+    void limitsEachMapOfEachCommunicator(int field, int limit, String what) {
+        ByteString full = proto(1, 9L);
+        for (long key = 0; key < limit; key++) {
+            full = full.concat(proto(field, field == 5 ? proto(1, key) : proto(1, "op" + key)));
+        }
+
+        assertThat(cause(timedLine(proto(1, full).concat(proto(1, full))))).isEmpty();
+        assertThat(cause(timedLine(proto(1, full.concat(proto(field, proto()))))))
+                .isEqualTo("more than " + limit + " " + what + " in one communicator");
+    }
+
+    @Test
+    void fieldsOfALaterCommaAreSkipped() {
+        assertThat(used(line(Samples.event().concat(proto(99, "later", 100, 1L))))
+                        .signals())
+                .containsExactly(EXPECTED);
+    }
+
+    /** Protobuf's own JSON parser would write out all the digits of this number. */
+    @Test
+    void aNumberWithAHugeExponentIsRefused() {
+        assertThat(cause(JSON_HEARTBEAT.replace("\"12\"", "\"1e999999999\""))).contains("collSeq is \"1e999999999\"");
+    }
+
+    @Test
+    void theJsonReaderAgreesWithProtobufsOwnPrinter() throws InvalidProtocolBufferException {
+        Event event = Event.parseFrom(Samples.event());
+        JsonFormat.Printer printer = JsonFormat.printer().omittingInsignificantWhitespace();
+
+        assertThat(used(printer.print(event)).signals()).containsExactly(EXPECTED);
+        assertThat(used(printer.preservingProtoFieldNames().print(event)).signals())
+                .containsExactly(EXPECTED);
     }
 }
