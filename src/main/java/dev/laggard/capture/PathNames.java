@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 /** Names for paths, workloads and people. */
 final class PathNames {
     private static final Pattern PACKING =
-            Pattern.compile("(?<=.)(?:\\.(?:gz|zst|zstd|tar|tgz|tzst|zip))+$", Pattern.CASE_INSENSITIVE);
+            Pattern.compile("(?<=.)(?:\\.(?:gz|zst|zstd|xz|tar|tgz|tzst|txz|zip))+$", Pattern.CASE_INSENSITIVE);
     private static final Pattern EXTENSION = Pattern.compile("(?<=.)\\.[A-Za-z]{1,6}$");
 
     private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\p{Cs}]");
@@ -82,7 +82,7 @@ final class PathNames {
             return printable(text);
         }
         // An archive is named after its folder, and that may have a dot in its name.
-        boolean isArchive = text.matches("(?i).*\\.(tar|tgz|tzst|zip)(\\.\\w+)?");
+        boolean isArchive = text.matches("(?i).*\\.(tar|tgz|tzst|txz|zip)(\\.\\w+)?");
         return isArchive ? printable(unpacked(text)) : stem(text);
     }
 

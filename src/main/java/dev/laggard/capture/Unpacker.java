@@ -1,25 +1,26 @@
 package dev.laggard.capture;
 
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import dev.laggard.internal.TextInput;
 import dev.laggard.settings.UserException;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InputStreamReader;
 import java.io.OutputStream;
+import java.nio.charset.CodingErrorAction;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Consumer;
+import org.apache.commons.compress.MemoryLimitException;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
 import org.apache.commons.compress.archivers.zip.ZipFile;
-import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
+import org.apache.commons.compress.compressors.CompressorStreamFactory;
 import org.apache.commons.io.input.CloseShieldInputStream;
 import org.apache.commons.io.input.ReaderInputStream;
 
@@ -31,7 +32,13 @@ final class Unpacker {
     private static final int MAX_LAYERS = 6;
     private static final int MAX_ENTRIES = 1_000_000;
     private static final int BUFFER_BYTES = 64 << 10;
+    /** A window of 128 MiB, which is what {@code zstd --long} writes. */
     private static final int ZSTD_WINDOW_BITS = 27;
+    /** An xz header may ask for a dictionary of gigabytes, on the heap. That of {@code xz -9} is 64 MiB. */
+    private static final int MAX_XZ_MEBIBYTES = 65;
+
+    private static final CompressorStreamFactory DECOMPRESSORS =
+            new CompressorStreamFactory(/* decompressUntilEOF= */ true, MAX_XZ_MEBIBYTES << 10);
 
     private final ReadLog log;
     private final Scratch scratch;
@@ -73,13 +80,13 @@ final class Unpacker {
 
     /** Plain text is left where it is. */
     void take(Place place, Path file, long size) throws IOException {
-        Packing packing;
+        FileType type;
         try (InputStream in = Files.newInputStream(file)) {
-            packing = packing(place, in.readNBytes(Packing.HEAD_BYTES));
+            type = type(place, in.readNBytes(FileType.HEAD_BYTES));
         }
-        if (packing == Packing.TEXT) {
+        if (type == FileType.TEXT) {
             out.accept(place.at(file, size));
-        } else if (packing == Packing.ZIP) {
+        } else if (type == FileType.ZIP) {
             limit.addPacked(size);
             unlessDamaged(place, () -> unzip(place, file));
         } else {
@@ -100,6 +107,10 @@ final class Unpacker {
     private void unlessDamaged(Place place, Step step) {
         try {
             step.run();
+        } catch (MemoryLimitException e) {
+            log.note(
+                    "Skipped, as it takes more than " + MAX_XZ_MEBIBYTES + " MiB of memory to unpack; unpack it first",
+                    place.shown());
         } catch (IOException e) {
             noteDamage(place, Finder.reason(e));
         } catch (IllegalArgumentException e) {
@@ -113,12 +124,12 @@ final class Unpacker {
     }
 
     /** A latency file starts with zeros where the agent has freed its disk space; "._" files are macOS's own. */
-    private static Packing packing(Place place, byte[] head) {
-        Packing packing = Packing.of(head);
-        boolean hasHole = packing == Packing.BINARY
+    private static FileType type(Place place, byte[] head) throws IOException {
+        FileType type = FileType.of(head);
+        boolean hasHole = type == FileType.BINARY
                 && CaptureFileName.of(place.name()).isUsual()
                 && !place.name().startsWith("._");
-        return hasHole ? Packing.TEXT : packing;
+        return hasHole ? FileType.TEXT : type;
     }
 
     private void peel(Place place, InputStream raw) throws IOException {
@@ -126,13 +137,14 @@ final class Unpacker {
             throw new UserException(place.shown() + " is packed more than " + MAX_LAYERS + " layers deep; unpack it");
         }
         InputStream in = new BufferedInputStream(CloseShieldInputStream.wrap(raw));
-        in.mark(Packing.HEAD_BYTES);
-        byte[] head = in.readNBytes(Packing.HEAD_BYTES);
+        in.mark(FileType.HEAD_BYTES);
+        byte[] head = in.readNBytes(FileType.HEAD_BYTES);
         in.reset();
-        switch (packing(place, head)) {
+        switch (type(place, head)) {
             case TEXT -> keep(place, in);
-            case UTF_16 -> keep(place, narrow(in, head));
-            case GZIP -> peelInner(place, gunzip(in));
+            case UTF_16 -> keep(place, asUtf8(in));
+            case GZIP -> decompress(place, CompressorStreamFactory.GZIP, in);
+            case XZ -> decompress(place, CompressorStreamFactory.XZ, in);
             case ZSTD -> peelInner(place, new ZstdInputStreamNoFinalizer(in).setLongMax(ZSTD_WINDOW_BITS));
             case TAR -> untar(place, in);
             case ZIP -> {
@@ -141,21 +153,18 @@ final class Unpacker {
                 copy(in, copy);
                 unzip(place, copy);
             }
-            case UNSUPPORTED -> log.note("Skipped, as only gzip, zstd, tar and zip are unpacked", place.shown());
+            case UNSUPPORTED -> log.note("Skipped, as only gzip, zstd, xz, tar and zip are unpacked", place.shown());
             case BINARY -> log.note(FileSelector.NOT_TELEMETRY, place.shown());
         }
     }
 
-    private static InputStream gunzip(InputStream in) throws IOException {
-        return GzipCompressorInputStream.builder()
-                .setInputStream(in)
-                .setDecompressConcatenated(true)
-                .get();
+    private void decompress(Place place, String format, InputStream in) throws IOException {
+        peelInner(place, DECOMPRESSORS.createCompressorInputStream(format, in));
     }
 
-    private static InputStream narrow(InputStream in, byte[] head) throws IOException {
+    private static InputStream asUtf8(InputStream in) throws IOException {
         return ReaderInputStream.builder()
-                .setReader(new InputStreamReader(in, Objects.requireNonNull(Packing.wideCharset(head))))
+                .setReader(TextInput.reader(in, CodingErrorAction.REPLACE))
                 .setCharset(StandardCharsets.UTF_8)
                 .get();
     }

@@ -4,20 +4,21 @@ import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.Arrays;
 import java.util.zip.GZIPInputStream;
+import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
+import org.apache.commons.compress.compressors.zstandard.ZstdUtils;
 
 /** Unpacks a message that its first bytes show to be gzip or zstd. */
 final class Compression {
-    private static final byte[] GZIP = {0x1f, (byte) 0x8b};
-    private static final byte[] ZSTD = {0x28, (byte) 0xb5, 0x2f, (byte) 0xfd};
+    /** A window of 128 MiB, which is what {@code zstd --long} writes. */
     private static final int WINDOW_BITS = 27;
 
     private Compression() {}
 
     static byte[] unpack(byte[] body) {
-        boolean gzip = startsWith(body, GZIP);
-        if (!gzip && !startsWith(body, ZSTD)) {
+        // Not CompressorStreamFactory.detect, which would throw an exception for every plain message.
+        boolean gzip = GzipCompressorInputStream.matches(body, body.length);
+        if (!gzip && !ZstdUtils.matches(body, body.length)) {
             return body;
         }
         try (InputStream in = gzip ? new GZIPInputStream(new ByteArrayInputStream(body)) : zstd(body)) {
@@ -33,9 +34,5 @@ final class Compression {
 
     private static InputStream zstd(byte[] body) throws IOException {
         return new ZstdInputStreamNoFinalizer(new ByteArrayInputStream(body)).setLongMax(WINDOW_BITS);
-    }
-
-    private static boolean startsWith(byte[] body, byte[] magic) {
-        return body.length >= magic.length && Arrays.equals(body, 0, magic.length, magic, 0, magic.length);
     }
 }

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.github.luben.zstd.Zstd;
+import com.google.common.primitives.Bytes;
 import dev.laggard.capture.Fixture.Result;
 import dev.laggard.settings.UserException;
 import dev.laggard.telemetry.Batch;
@@ -21,6 +22,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -34,8 +36,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.tukaani.xz.LZMA2Options;
+import org.tukaani.xz.XZOutputStream;
 
 class ArchivesTest {
+    private static final int XZ_DICTIONARY_BYTES = 1 << 16;
+
     @TempDir
     Path folder;
 
@@ -50,7 +56,15 @@ class ArchivesTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"job.tar, job/", "job.tar.gz, ./", "job.tgz, home/me/job/", "job.tar.zst, ''", "job.zip, job/"})
+    @CsvSource({
+        "job.tar, job/",
+        "job.tar.gz, ./",
+        "job.tgz, home/me/job/",
+        "job.tar.zst, ''",
+        "job.tar.xz, job/",
+        "job.txz, ./",
+        "job.zip, job/"
+    })
     void anArchiveGivesTheBatchesOfItsFolder(String name, String prefix) throws IOException {
         Path archive = write(folder.resolve(name), pack(name, renamed(job(), entry -> prefix + entry)));
 
@@ -144,6 +158,29 @@ class ArchivesTest {
     }
 
     @Test
+    void joinedXzStreamsAreReadToTheEndAndCountTowardsTheLimit() throws IOException {
+        byte[] blanks = new byte[1 << 20];
+        Arrays.fill(blanks, (byte) '\n');
+        byte[] stream = xz(blanks, XZ_DICTIONARY_BYTES);
+        byte[] joined = Bytes.concat(Collections.nCopies(80, stream).toArray(byte[][]::new));
+        Path file = write(folder.resolve("latency-1.txt.xz"), joined);
+
+        assertThatThrownBy(() -> open(file)).hasMessageContaining("unpacks to more than 250 times its size");
+    }
+
+    @Test
+    void xzMayAskForTheMemoryOfItsHighestPresetAndNoMore() throws IOException {
+        Path path = folder.resolve("job");
+        write(path.resolve("a/latency-1.txt.xz"), xz(latency(0, START).getBytes(UTF_8), 64 << 20));
+        write(path.resolve("b/latency-2.txt.xz"), xz(latency(1, START).getBytes(UTF_8), 96 << 20));
+
+        Result result = read(path);
+
+        assertThat(result.processes()).containsExactly("a:1");
+        assertThat(result.notes()).contains("more than 65 MiB of memory", "latency-2.txt.xz");
+    }
+
+    @Test
     void layersOfPackingAreLimited() throws IOException {
         byte[] bytes = latency(0, START).getBytes(UTF_8);
         for (int i = 0; i < 7; i++) {
@@ -158,7 +195,7 @@ class ArchivesTest {
     void otherCompressionIsNamedAsTheCause() {
         Path file = write(folder.resolve("job.tar.bz2"), "BZh91AY&SY".getBytes(UTF_8));
 
-        assertThatThrownBy(() -> open(file)).hasMessageContaining("only gzip, zstd, tar and zip");
+        assertThatThrownBy(() -> open(file)).hasMessageContaining("only gzip, zstd, xz, tar and zip");
     }
 
     @Test
@@ -171,7 +208,7 @@ class ArchivesTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"x.tar", "x.tar.gz", "x.tar.zst", "x.zip"})
+    @CsvSource({"x.tar", "x.tar.gz", "x.tar.zst", "x.tar.xz", "x.zip"})
     void noDamageToAnArchiveEscapesAsAnotherException(String kind) throws IOException {
         byte[] whole = pack(kind, Map.of("a/latency-1.txt", Fixture.collective(0, 0, START)));
         for (int seed = 0; seed < 100; seed++) {
@@ -197,12 +234,25 @@ class ArchivesTest {
             return zip(files);
         }
         byte[] tar = tar(files);
+        if (name.endsWith("xz")) {
+            return xz(tar, XZ_DICTIONARY_BYTES);
+        }
         return name.endsWith("gz") ? gzip(tar) : name.endsWith(".zst") ? Zstd.compress(tar) : tar;
     }
 
     private static byte[] gzip(byte[] plain) throws IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (OutputStream out = new GZIPOutputStream(bytes)) {
+            out.write(plain);
+        }
+        return bytes.toByteArray();
+    }
+
+    private static byte[] xz(byte[] plain, int dictionaryBytes) throws IOException {
+        LZMA2Options options = new LZMA2Options(0);
+        options.setDictSize(dictionaryBytes);
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (OutputStream out = new XZOutputStream(bytes, options)) {
             out.write(plain);
         }
         return bytes.toByteArray();

@@ -1,0 +1,2 @@
+/** Plumbing that several packages share. Nothing here is a public interface. */
+package dev.laggard.internal;
