@@ -7,12 +7,12 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectReader;
+import dev.laggard.internal.TextInput;
 import java.io.BufferedReader;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InputStreamReader;
-import java.nio.charset.StandardCharsets;
+import java.nio.charset.CodingErrorAction;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
@@ -21,7 +21,6 @@ public final class EntrySearch {
     private static final ObjectReader ARRAYS = new ObjectMapper().readerFor(JsonNode.class);
     private static final ObjectReader LINES = ARRAYS.with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
     private static final int MAX_PROBLEMS_SHOWN = 10;
-    private static final int BYTE_ORDER_MARK = 0xFEFF;
 
     private final Query query;
     private final Predicate<String> onMatch;
@@ -43,7 +42,7 @@ public final class EntrySearch {
         String name = file.equals("-") ? "standard input" : file;
         try (InputStream opened = file.equals("-") ? null : new FileInputStream(file)) {
             InputStream bytes = opened == null ? standardInput : opened;
-            BufferedReader text = new BufferedReader(new InputStreamReader(bytes, StandardCharsets.UTF_8));
+            BufferedReader text = TextInput.reader(bytes, CodingErrorAction.REPLACE);
             if (startsArray(text)) {
                 readArray(name, text);
             } else {
@@ -69,10 +68,6 @@ public final class EntrySearch {
 
     /** {@code gcloud logging read --format=json} writes an array. */
     private static boolean startsArray(BufferedReader text) throws IOException {
-        text.mark(1);
-        if (text.read() != BYTE_ORDER_MARK) {
-            text.reset();
-        }
         text.mark(1);
         boolean array = text.read() == '[';
         text.reset();

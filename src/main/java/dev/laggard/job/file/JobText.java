@@ -1,16 +1,17 @@
 package dev.laggard.job.file;
 
+import dev.laggard.internal.TextInput;
 import dev.laggard.settings.UserException;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
-import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
+import java.nio.charset.CodingErrorAction;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import org.apache.commons.io.IOUtils;
 
 /** A job file's text, in whichever encoding an editor saved it. */
 final class JobText {
@@ -27,7 +28,7 @@ final class JobText {
             if (bytes.length > MAX_BYTES) {
                 throw new UserException(file + ": is over 1 MiB, the limit for a job file");
             }
-            return charset(bytes).newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+            return IOUtils.toString(TextInput.reader(new ByteArrayInputStream(bytes), CodingErrorAction.REPORT));
         } catch (NoSuchFileException e) {
             throw new UserException(file + ": no such file", e);
         } catch (AccessDeniedException e) {
@@ -37,15 +38,5 @@ final class JobText {
         } catch (IOException e) {
             throw new UserException(file + ": cannot be read: " + e.getMessage(), e);
         }
-    }
-
-    private static Charset charset(byte[] bytes) {
-        if (bytes.length < 2) {
-            return StandardCharsets.UTF_8;
-        }
-        if (bytes[0] == (byte) 0xFE || bytes[0] == 0) {
-            return StandardCharsets.UTF_16BE;
-        }
-        return bytes[0] == (byte) 0xFF || bytes[1] == 0 ? StandardCharsets.UTF_16LE : StandardCharsets.UTF_8;
     }
 }

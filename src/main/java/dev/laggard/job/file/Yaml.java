@@ -56,9 +56,9 @@ record Yaml(Node node, String origin, String path, int line, int depth) {
         return new Yaml(documents.get(0), origin, "", 1, 0);
     }
 
-    /** Drops a byte order mark and a title, and keeps every line's number. */
+    /** Drops a title, and keeps every line's number. */
     private static String tidy(String text) {
-        String lines = text.replaceFirst("\\A\uFEFF", "").replace("\r\n", "\n");
+        String lines = text.replace("\r\n", "\n");
         Matcher title = TITLE.matcher(lines);
         if (title.lookingAt()) {
             lines = title.group().replaceAll("[^\\n]", "") + lines.substring(title.end());
