@@ -9,6 +9,7 @@ public record WorkloadSettings(Settings base, List<Rule> rules) implements Seria
 
     /** @param pattern a whole workload name, in which {@code *} stands for any text and {@code ?} for one character */
     public record Rule(String pattern, Settings settings) implements Serializable {
+        /** Not {@code FilenameUtils.wildcardMatch}, with which {@code *?} does not match {@code ab}. */
         boolean matches(String workload) {
             int at = 0;
             int star = -1;
