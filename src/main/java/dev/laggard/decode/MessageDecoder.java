@@ -53,11 +53,11 @@ public final class MessageDecoder {
 
     /** A lone brace on the first line begins one object that fills the message. */
     private static boolean isPrettyPrinted(byte[] body) {
-        int brace = LineDecoder.skipBlanks(body, 0, body.length);
+        int brace = Prefix.skipBlanks(body, 0, body.length);
         if (body.length - brace < 3 || body[brace] != '{' || (body[brace + 1] != '\n' && body[brace + 1] != '\r')) {
             return false;
         }
-        return body[LineDecoder.skipBlanks(body, brace + 1, body.length - 1)] == '"';
+        return body[Prefix.skipBlanks(body, brace + 1, body.length - 1)] == '"';
     }
 
     private static Batch rejected(Message message, Identity headers, String cause) {

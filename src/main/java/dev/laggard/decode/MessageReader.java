@@ -1,7 +1,7 @@
 package dev.laggard.decode;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.laggard.decode.LineDecoder.Content;
+import dev.laggard.decode.DecodedLine.Content;
 import dev.laggard.telemetry.Batch;
 import dev.laggard.telemetry.Operations;
 import dev.laggard.telemetry.Signal;
@@ -78,7 +78,7 @@ final class MessageReader {
         to = isOneObject ? body.length : LineDecoder.endOfLine(body, from, body.length);
         if (withinLimit) {
             take(decoder.decode(body, from, to, origin), from, to);
-        } else if (LineDecoder.skipBlanks(body, from, to) < to) {
+        } else if (Prefix.skipBlanks(body, from, to) < to) {
             reject("the message has too many unreadable lines");
         }
         return to;
@@ -101,7 +101,7 @@ final class MessageReader {
     private void take(Outcome outcome, int from, int to) {
         JsonNode otlp = decoder.otlp();
         if (otlp != null) {
-            OtlpJson.read(otlp, this::emit);
+            OtlpFormat.readRequest(otlp, this::emit);
             return;
         }
         if (outcome == Outcome.BLANK || decoder.content() == Content.TICK) {

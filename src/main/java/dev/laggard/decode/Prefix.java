@@ -42,4 +42,26 @@ record Prefix(int end, String task) {
         }
         return new Prefix(from + length, Names.name("the line's prefix", task));
     }
+
+    /**
+     * Skips white space, the zeros that a file shows where its disk space was freed, and a UTF-8 byte order mark, which
+     * starts any line where files were joined or shipped.
+     */
+    static int skipBlanks(byte[] bytes, int from, int to) {
+        int at = from;
+        while (at < to) {
+            byte b = bytes[at];
+            if (b == ' ' || b == '\t' || b == '\r' || b == '\n' || b == 0) {
+                at++;
+            } else if (to - at >= 3
+                    && b == (byte) 0xef
+                    && bytes[at + 1] == (byte) 0xbb
+                    && bytes[at + 2] == (byte) 0xbf) {
+                at += 3;
+            } else {
+                break;
+            }
+        }
+        return at;
+    }
 }

@@ -4,16 +4,27 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.laggard.telemetry.OperationName;
 
 /** Reads a COLL or P2P record in any spelling. */
-final class OperationJson {
-    private OperationJson() {}
+final class OperationFormat implements LineFormat {
+    @Override
+    public boolean matches(JsonLine line) {
+        return line.category().equals("COLL") || line.category().equals("P2P");
+    }
 
-    static void read(JsonNode line, boolean pointToPoint, OperationRecord into) {
+    @Override
+    public Outcome read(JsonLine line, LineOutput out) {
+        out.aboutProcess(Identity.ofRecord(line.json()));
+        fill(line.json(), line.category().equals("P2P"), out.operation());
+        return out.useOperation();
+    }
+
+    private static void fill(JsonNode line, boolean pointToPoint, OperationRecord into) {
         into.clear();
         into.comm = JsonValues.hash(line.path("comm_hash"), "comm_hash");
         into.rank = (int) JsonValues.number(line, "rank", Range.RANK);
         into.name = name(line, pointToPoint);
-        into.seqOrPeer =
-                pointToPoint ? JsonValues.number(line, "peer", Range.RANK) : JsonValues.number(line, "seq_num", Range.COUNT);
+        into.seqOrPeer = pointToPoint
+                ? JsonValues.number(line, "peer", Range.RANK)
+                : JsonValues.number(line, "seq_num", Range.COUNT);
         into.bytes = JsonValues.number(line.path("args"), "size", Range.SIZE, 0);
         into.ts = JsonValues.number(line, "ts", Range.TIME);
         into.reclaimed = JsonValues.flag(line, "reclaimed");

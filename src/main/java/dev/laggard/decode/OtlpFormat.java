@@ -7,18 +7,28 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/** Reads an {@code ExportMetricsServiceRequest} in JSON: the Collector's {@code otlp_json} encoding. */
-final class OtlpJson {
+/**
+ * Reads an {@code ExportMetricsServiceRequest} in JSON: the Collector's {@code otlp_json} encoding.
+ *
+ * <p>It does not use {@code JsonFormat}, which takes several times as long and would lose a whole export to one bad
+ * number. docs/performance.md has the figures.
+ */
+final class OtlpFormat implements LineFormat {
     private static final List<String> KINDS = List.of("gauge", "exponentialHistogram", "histogram", "sum", "summary");
     private static final int NO_RECORDED_VALUE = 1;
 
-    private OtlpJson() {}
-
-    static boolean matches(JsonNode line) {
-        return line.path("resourceMetrics").isArray();
+    @Override
+    public boolean matches(JsonLine line) {
+        return line.json().path("resourceMetrics").isArray();
     }
 
-    static void read(JsonNode request, Consumer<OtlpExport> exports) {
+    @Override
+    public Outcome read(JsonLine line, LineOutput out) {
+        out.keepOtlp(line.json());
+        throw new Rejection("OTLP metrics are read from Kafka or Pub/Sub, one export a message");
+    }
+
+    static void readRequest(JsonNode request, Consumer<OtlpExport> exports) {
         for (JsonNode resource : request.path("resourceMetrics")) {
             OtlpExport export = new OtlpExport(attributes(resource.path("resource")));
             for (JsonNode scope : resource.path("scopeMetrics")) {

@@ -5,42 +5,31 @@ import dev.laggard.telemetry.Heartbeat;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Reads HEARTBEAT lines, and CoMMA's {@code Event} in protobuf's JSON form. Events of other types give null. */
-final class HeartbeatJson {
+/**
+ * Reads CoMMA's {@code Event} in protobuf's JSON form. Events of other types are ignored.
+ *
+ * <p>It does not use {@code JsonFormat}, which refuses hexadecimal hashes, needs twice the heap, and spends seconds on
+ * the number {@code 1e10000000}. docs/performance.md has the figures.
+ */
+final class EventFormat implements LineFormat {
     private static final String CREATED = "eventCreationTs";
 
-    private HeartbeatJson() {}
-
-    static boolean isEvent(JsonNode line) {
-        return line.has("telemetryType")
-                || line.has("telemetry_type")
-                || line.path("heartbeat").isObject();
+    @Override
+    public boolean matches(JsonLine line) {
+        return line.json().has("telemetryType")
+                || line.json().has("telemetry_type")
+                || line.json().path("heartbeat").isObject();
     }
 
-    static @Nullable Heartbeat readLine(JsonNode line) {
-        long ts = JsonValues.number(line, "ts", Range.TIME, HeartbeatProto.NO_TIME);
-        JsonNode event = line.path("event");
-        if (event.isObject()) {
-            return readEvent(event, ts);
-        }
-        if (JsonValues.isAbsent(event)) {
-            throw Rejection.missing("event");
-        }
-        return HeartbeatProto.read(fromBase64(JsonValues.asText(event, "event")), ts);
-    }
-
-    private static byte[] fromBase64(String text) {
-        try {
-            return Base64.getDecoder().decode(text.replace('-', '+').replace('_', '/'));
-        } catch (IllegalArgumentException e) {
-            throw Rejection.of("event", text, "base64");
-        }
+    @Override
+    public Outcome read(JsonLine line, LineOutput out) {
+        out.aboutProcess(Identity.ofRecord(line.json()));
+        return out.use(readEvent(line.json(), HeartbeatProto.NO_TIME));
     }
 
     static @Nullable Heartbeat readEvent(JsonNode event, long lineTime) {
@@ -69,9 +58,11 @@ final class HeartbeatJson {
 
     private static Heartbeat.Active readActive(JsonNode comm) {
         Map<String, Long> enqueued = new LinkedHashMap<>();
-        JsonNode counts = JsonValues.asObject(JsonValues.either(comm, "collSeq", "coll_seq"), "collSeq", Limits.OPERATION_NAMES);
+        JsonNode counts =
+                JsonValues.asObject(JsonValues.either(comm, "collSeq", "coll_seq"), "collSeq", Limits.OPERATION_NAMES);
         for (Map.Entry<String, JsonNode> count : counts.properties()) {
-            enqueued.put(Names.operation(count.getKey()), JsonValues.asNumber(count.getValue(), "collSeq", Range.COUNT));
+            enqueued.put(
+                    Names.operation(count.getKey()), JsonValues.asNumber(count.getValue(), "collSeq", Range.COUNT));
         }
         return new Heartbeat.Active(
                 hash(comm),
@@ -91,8 +82,8 @@ final class HeartbeatJson {
     }
 
     private static Map<Integer, Long> byPeer(JsonNode comm, String camelCase, String snakeCase) {
-        JsonNode totals =
-                JsonValues.asObject(JsonValues.either(comm, camelCase, snakeCase), camelCase, Limits.PEERS_OF_COMMUNICATOR);
+        JsonNode totals = JsonValues.asObject(
+                JsonValues.either(comm, camelCase, snakeCase), camelCase, Limits.PEERS_OF_COMMUNICATOR);
         Map<Integer, Long> bytes = new LinkedHashMap<>();
         for (Map.Entry<String, JsonNode> total : totals.properties()) {
             bytes.put(
@@ -109,7 +100,8 @@ final class HeartbeatJson {
         try {
             Instant instant = time.isObject()
                     ? Instant.ofEpochSecond(
-                            JsonValues.number(time, "seconds", Range.COUNT), JsonValues.number(time, "nanos", Range.COUNT, 0))
+                            JsonValues.number(time, "seconds", Range.COUNT),
+                            JsonValues.number(time, "nanos", Range.COUNT, 0))
                     : Instant.parse(JsonValues.asText(time, CREATED));
             long micros = Math.multiplyExact(instant.getEpochSecond(), 1_000_000L) + instant.getNano() / 1_000;
             return Range.TIME.check(CREATED, micros);

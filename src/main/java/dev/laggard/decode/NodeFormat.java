@@ -2,7 +2,6 @@ package dev.laggard.decode;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.laggard.telemetry.Hardware;
-import dev.laggard.telemetry.Link;
 import dev.laggard.telemetry.Pause;
 import dev.laggard.telemetry.Pulse;
 import dev.laggard.telemetry.Signal;
@@ -10,31 +9,23 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
 
-/** Reads LINK, NODE, PAUSE and HARDWARE lines. */
-final class SignalJson {
-    private SignalJson() {}
+/** Reads the agent's lines about a whole node. */
+final class NodeFormat implements LineFormat {
+    private static final Map<String, Function<JsonNode, Signal>> READERS =
+            Map.of("NODE", NodeFormat::pulse, "PAUSE", NodeFormat::pause, "HARDWARE", NodeFormat::hardware);
 
-    static Link link(JsonNode line) {
-        long dur = JsonValues.number(line, "dur", Range.DURATION);
-        return new Link(
-                time(line) + dur,
-                dur,
-                Link.Form.WINDOW,
-                JsonValues.hash(line.path("comm_hash"), "comm_hash"),
-                (int) JsonValues.number(line, "rank", Range.RANK),
-                (int) JsonValues.number(line, "peer", Range.RANK),
-                JsonValues.number(line, "steps", Range.COUNT),
-                JsonValues.number(line, "bytes", Range.COUNT),
-                JsonValues.number(line, "net_us", Range.DURATION));
+    @Override
+    public boolean matches(JsonLine line) {
+        return READERS.containsKey(line.category());
     }
 
-    static Signal aboutNode(String category, JsonNode line) {
-        return switch (category) {
-            case "NODE" -> pulse(line);
-            case "PAUSE" -> pause(line);
-            default -> hardware(line);
-        };
+    @Override
+    public Outcome read(JsonLine line, LineOutput out) {
+        out.aboutNode(Identity.ofRecord(line.json()));
+        return out.use(Objects.requireNonNull(READERS.get(line.category())).apply(line.json()));
     }
 
     private static Pulse pulse(JsonNode line) {
