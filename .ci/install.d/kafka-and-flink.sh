@@ -8,8 +8,12 @@ if [ -z "${FLINK_HOME:-}" ] && command -v micromamba >/dev/null; then
   conda=$(mktemp -d)
   micromamba create -q -y -p "$conda/jars" -c conda-forge --no-deps apache-flink-libraries=2.2.0
   micromamba create -q -y -p "$conda/scripts" -c conda-forge --no-deps apache-flink=2.1.0
-  micromamba create -q -y -p "$conda/compose" -c conda-forge docker-compose
-  export FLINK_HOME=$conda/flink PATH=$PATH:$conda/compose/bin
+  export FLINK_HOME=$conda/flink
   mkdir "$FLINK_HOME"
   find "$conda/scripts" "$conda/jars" -type d -regex '.*/pyflink/\(bin\|conf\|lib\)' -exec cp -r {} "$FLINK_HOME" \;
+fi
+if ! command -v docker-compose >/dev/null && command -v micromamba >/dev/null; then
+  compose=$(mktemp -d)/compose
+  micromamba create -q -y -p "$compose" -c conda-forge docker-compose
+  export PATH=$PATH:$compose/bin
 fi

@@ -4,9 +4,9 @@ import static dev.laggard.agent.Texts.matches;
 import static dev.laggard.agent.Texts.read;
 import static dev.laggard.agent.Texts.readAll;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.laggard.Installed;
 import dev.laggard.agent.NodeCheck.Result;
 import java.io.IOException;
 import java.io.StringReader;
@@ -161,7 +161,7 @@ class DeployTest {
 
     @Test
     void systemdAcceptsTheUnit() throws Exception {
-        assumeTrue(Programs.exists("systemd-analyze"), "needs systemd");
+        Installed.program("systemd-analyze");
         script(bundle.resolve("bin/laggard-agent"), "");
         Path unit = node.resolve("laggard-agent.service");
         Files.writeString(unit, read("deploy/slurm/laggard-agent.service").replace("/opt/laggard", bundle.toString()));
@@ -171,7 +171,7 @@ class DeployTest {
 
     @Test
     void shellCheckAcceptsTheScripts() throws Exception {
-        assumeTrue(Programs.exists("shellcheck"), "needs ShellCheck");
+        Installed.program("shellcheck");
         Programs.Run run = Programs.run(new ProcessBuilder(
                 "sh",
                 "-c",

@@ -6,8 +6,8 @@ import static dev.laggard.agent.Rig.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.laggard.Installed;
 import dev.laggard.settings.UserException;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -223,7 +223,7 @@ class FollowingTest {
 
     @Test
     void freesWhatIsShippedWhileTheWriterGoesOn() throws Exception {
-        assumeTrue(Programs.exists("fallocate"), "needs util-linux");
+        Installed.program("fallocate");
         Path file = rig.append(FILE, "");
         try (OutputStream comma = Files.newOutputStream(file)) {
             comma.write(text(0, 36_000).getBytes(UTF_8));

@@ -2,6 +2,7 @@ package dev.laggard.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.laggard.Installed;
 import dev.laggard.agent.NodeCheck.Result;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -61,7 +62,7 @@ class NodeCheckTest {
     void triesToFreeSpaceAndLeavesNothingBehind() {
         Result freeing = NodeCheck.run(dir, Map.of()).get(1);
 
-        assertThat(freeing.passed()).as(freeing.detail()).isEqualTo(Programs.exists("fallocate"));
+        assertThat(freeing.passed()).as(freeing.detail()).isEqualTo(Installed.has("fallocate"));
         assertThat(dir).isEmptyDirectory();
     }
 

@@ -1,15 +1,13 @@
 package dev.laggard.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import java.io.File;
+import dev.laggard.Installed;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,11 +20,6 @@ final class Programs {
     private static final Map<String, Path> BUILT = new HashMap<>();
 
     private Programs() {}
-
-    static boolean exists(String name) {
-        return Arrays.stream(System.getenv("PATH").split(File.pathSeparator))
-                .anyMatch(folder -> Files.isExecutable(Path.of(folder, name)));
-    }
 
     static long allocatedBytes(Path file) throws Exception {
         return Long.parseLong(run(new ProcessBuilder("stat", "-c", "%b", file.toString()))
@@ -52,15 +45,17 @@ final class Programs {
         }
     }
 
-    /** The folder with the tap and the programs of src/test/c. Skips the test without a C compiler. */
+    /** The folder with the tap and the programs of src/test/c. */
     static synchronized Path tapBuild(String sanitizer) throws IOException, InterruptedException {
-        assumeTrue(exists("cc") && exists("make"), "needs cc and make");
+        Installed.program("cc");
+        Installed.program("make");
         if (!BUILT.containsKey(sanitizer)) {
             Path out = Path.of("target", "tap-test", sanitizer.isEmpty() ? "plain" : sanitizer.replace(',', '-'))
                     .toAbsolutePath();
             Run make = run(new ProcessBuilder("make", "-s", "-C", "src/test/c", "OUT=" + out, "SANITIZE=" + sanitizer));
-            assumeTrue(
-                    sanitizer.isEmpty() || !make.output().contains("cannot find"), "needs the sanitizers' libraries");
+            if (!sanitizer.isEmpty() && make.output().contains("cannot find")) {
+                Installed.missing("a library for -fsanitize=" + sanitizer);
+            }
             assertThat(make.status()).as(make.output()).isZero();
             BUILT.put(sanitizer, out);
         }

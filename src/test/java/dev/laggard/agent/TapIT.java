@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.laggard.Installed;
 import dev.laggard.decode.Message;
 import dev.laggard.decode.MessageDecoder;
 import dev.laggard.telemetry.DeadLetter;
@@ -275,13 +276,12 @@ class TapIT {
 
     @Test
     void theAgentSeesALifeInAnotherPidNamespace() throws Exception {
-        List<String> unshare = List.of("unshare", "--user", "--pid", "--kill-child");
+        List<String> unshare = List.of(Installed.program("unshare").toString(), "--user", "--pid", "--kill-child");
         assumeFalse(
-                !Programs.exists("unshare")
-                        || Programs.run(new ProcessBuilder(Stream.concat(unshare.stream(), Stream.of("true"))
-                                                .toList()))
-                                        .status()
-                                != 0,
+                Programs.run(new ProcessBuilder(Stream.concat(unshare.stream(), Stream.of("true"))
+                                        .toList()))
+                                .status()
+                        != 0,
                 "needs pid namespaces");
         ProcessBuilder driver = driver("", "wait", "1");
         driver.command().addAll(0, unshare);

@@ -2,6 +2,7 @@ package dev.laggard.install;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.laggard.Installed;
 import dev.laggard.install.Shell.Result;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -41,7 +42,7 @@ class LauncherTest {
 
     @BeforeEach
     void makeAClone() throws Exception {
-        Shell.assumeInstalled("bash");
+        Installed.program("bash");
         clone = Files.createDirectory(folder.toRealPath().resolve("a clone"));
         Files.copy(Path.of("laggard"), clone.resolve("laggard"));
         Files.writeString(clone.resolve("mvnw"), MAVEN);

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.laggard.Installed;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -115,7 +116,7 @@ class PackagingIT {
     }
 
     private static Shell shell(Path folder) {
-        Shell.assumeInstalled("bash");
+        Installed.program("bash");
         return new Shell(
                 folder,
                 Map.of(

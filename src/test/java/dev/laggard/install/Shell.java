@@ -1,26 +1,16 @@
 package dev.laggard.install;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /** Runs what a user would type, in a folder and with settings of its own. */
 record Shell(Path folder, Map<String, String> environment) {
     record Result(int status, String out, String err) {}
-
-    static void assumeInstalled(String program) {
-        assumeTrue(
-                Arrays.stream(System.getenv("PATH").split(File.pathSeparator))
-                        .anyMatch(bin -> Files.isExecutable(Path.of(bin, program))),
-                program + " is not installed");
-    }
 
     Result run(String script) throws IOException, InterruptedException {
         Path out = Files.createTempFile(folder, "out", "");

@@ -7,7 +7,7 @@ import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import com.google.monitoring.dashboard.v1.Dashboard;
 import com.google.monitoring.v3.AlertPolicy;
 import com.google.protobuf.util.JsonFormat;
-import dev.laggard.report.Programs;
+import dev.laggard.Installed;
 import dev.laggard.transport.google.Gauge;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -33,7 +33,8 @@ class DeployedFilesTest {
     @ParameterizedTest
     @ValueSource(strings = {"test rules alerts.test.yaml", "check config prometheus.yaml"})
     void promtoolIsSatisfied(String arguments) throws IOException, InterruptedException {
-        ProcessBuilder builder = new ProcessBuilder(Programs.find("promtool").toString())
+        ProcessBuilder builder = new ProcessBuilder(
+                        Installed.program("promtool").toString())
                 .directory(Path.of("deploy/prometheus").toFile())
                 .redirectErrorStream(true);
         builder.command().addAll(List.of(arguments.split(" ")));

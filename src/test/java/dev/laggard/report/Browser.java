@@ -2,6 +2,7 @@ package dev.laggard.report;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.laggard.Installed;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,7 +28,7 @@ final class Browser implements AutoCloseable {
 
     Browser() {
         ChromeOptions options = new ChromeOptions()
-                .setBinary(Programs.find("chromium", "chromium-browser", "google-chrome")
+                .setBinary(Installed.program("chromium", "chromium-browser", "google-chrome")
                         .toFile())
                 .addArguments("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync")
                 .addArguments("--disable-background-networking", "--disable-component-update", "--hide-scrollbars")
@@ -38,7 +39,7 @@ final class Browser implements AutoCloseable {
         options.setCapability("goog:loggingPrefs", Map.of(LogType.BROWSER, "ALL", LogType.PERFORMANCE, "ALL"));
         driver = new ChromeDriver(
                 new ChromeDriverService.Builder()
-                        .usingDriverExecutable(Programs.find("chromedriver").toFile())
+                        .usingDriverExecutable(Installed.program("chromedriver").toFile())
                         .build(),
                 options);
         resize(2_000);

@@ -4,6 +4,7 @@ import static dev.laggard.verdict.Suspect.Cause.COMPUTE;
 import static dev.laggard.verdict.Suspect.Cause.NETWORK;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.laggard.Installed;
 import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -158,7 +159,8 @@ class SlurmDrainIT {
     }
 
     private String run(List<String> lines, String... flags) throws IOException, InterruptedException {
-        ProcessBuilder builder = new ProcessBuilder(Programs.find("python3").toString(), "deploy/slurm-drain/drain.py")
+        ProcessBuilder builder = new ProcessBuilder(
+                        Installed.program("python3").toString(), "deploy/slurm-drain/drain.py")
                 .redirectInput(Files.write(directory.resolve("entries"), lines).toFile())
                 .redirectErrorStream(true);
         builder.command().addAll(List.of(flags));

@@ -2,10 +2,10 @@ package dev.laggard.job.file;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.abort;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.laggard.Installed;
 import dev.laggard.job.Main;
 import java.io.IOException;
 import java.lang.reflect.Field;
@@ -147,14 +147,10 @@ class DeployFilesTest {
 
     @Test
     void composeAcceptsItsFile() throws IOException, InterruptedException {
-        Process compose;
-        try {
-            compose = new ProcessBuilder("docker-compose", "--file", COMPOSE.toString(), "config")
-                    .redirectErrorStream(true)
-                    .start();
-        } catch (IOException e) {
-            compose = abort("docker-compose is not installed");
-        }
+        Process compose = new ProcessBuilder(
+                        Installed.program("docker-compose").toString(), "--file", COMPOSE.toString(), "config")
+                .redirectErrorStream(true)
+                .start();
         String output = new String(compose.getInputStream().readAllBytes(), UTF_8);
         assertThat(compose.waitFor()).as(output).isZero();
         assertThat(output).contains("dev.laggard.job.Main");

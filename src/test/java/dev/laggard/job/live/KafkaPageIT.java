@@ -3,8 +3,8 @@ package dev.laggard.job.live;
 import static dev.laggard.job.live.Jobs.until;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.laggard.Installed;
 import dev.laggard.job.file.JobFile;
 import dev.laggard.transport.kafka.LocalBroker;
 import java.io.IOException;
@@ -61,12 +61,8 @@ class KafkaPageIT {
 
     @Test
     void kcatSendsLinesAndReadsDeadLetters() throws Exception {
-        assumeTrue(
-                new ProcessBuilder("sh", "-c", "command -v kcat && command -v jq")
-                                .start()
-                                .waitFor()
-                        == 0,
-                "kcat and jq are needed");
+        Installed.program("kcat");
+        Installed.program("jq");
         long before = used();
         writeLines("garbage\n");
         run("sh", "-c", example("kcat -P"));

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.laggard.Installed;
 import dev.laggard.job.file.JobFile;
 import dev.laggard.job.live.EmbeddedJob;
-import dev.laggard.report.Programs;
 import dev.laggard.settings.UserException;
 import dev.laggard.simulate.Fault;
 import dev.laggard.simulate.KafkaPlayer;
@@ -52,7 +52,7 @@ class PrometheusIT {
     @Test
     @Timeout(value = 10, unit = TimeUnit.MINUTES)
     void theRulesFireOnFaultsAndEveryPanelHasData() throws Exception {
-        Path program = Programs.find("prometheus");
+        Path program = Installed.program("prometheus");
         int port = Prometheus.freePort();
         Instant start = Instant.now().minusSeconds(900);
         Simulation hung =
