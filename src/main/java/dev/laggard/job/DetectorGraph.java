@@ -1,5 +1,6 @@
 package dev.laggard.job;
 
+import org.apache.flink.configuration.StateBackendOptions;
 import dev.laggard.entry.Entry;
 import dev.laggard.job.connect.Outputs;
 import dev.laggard.job.state.Types;
@@ -23,9 +24,13 @@ public final class DetectorGraph {
 
     private DetectorGraph() {}
 
-    /** The options that keep savepoints valid from release to release. */
+    /**
+     * The options that keep savepoints valid from release to release, and state on the heap. Any other backend stores
+     * bytes, and would decode and encode a workload's whole judge for every digest.
+     */
     public static Configuration configuration() {
         return new Configuration()
+                .set(StateBackendOptions.STATE_BACKEND, "hashmap")
                 .set(PipelineOptions.AUTO_GENERATE_UIDS, false)
                 .set(PipelineOptions.GENERIC_TYPES, false)
                 .set(PipelineOptions.OBJECT_REUSE, true)

@@ -1,5 +1,6 @@
 package dev.laggard.job.live;
 
+import org.apache.flink.configuration.StateBackendOptions;
 import dev.laggard.entry.Entry;
 import dev.laggard.job.DetectorGraph;
 import dev.laggard.job.connect.Connector;
@@ -54,6 +55,10 @@ public final class LiveJob {
         options.addAll(DetectorGraph.configuration());
         options.set(PipelineOptions.NAME, job.name());
         job.flinkOptions().forEach(options::setString);
+        // A job file may name its backend by Flink's older key, `state.backend`, which the newer key would hide.
+        Configuration.fromMap(job.flinkOptions())
+                .getOptional(StateBackendOptions.STATE_BACKEND)
+                .ifPresent(backend -> options.set(StateBackendOptions.STATE_BACKEND, backend));
         try {
             env.configure(options);
         } catch (IllegalArgumentException e) {
