@@ -1,7 +1,8 @@
 package dev.laggard.job.connect.google;
 
+import dev.laggard.job.connect.internal.BatchingSinkOperator;
 import dev.laggard.job.connect.Check;
-import dev.laggard.transport.google.Delivery;
+import dev.laggard.transport.internal.BatchClient;
 import dev.laggard.transport.google.Misconfiguration;
 import java.io.IOException;
 import java.util.List;
@@ -14,10 +15,10 @@ final class GoogleChecks {
 
     private GoogleChecks() {}
 
-    static List<Check> ofSink(String subject, DeliveryOperator.Opener<?> opener) {
+    static List<Check> ofSink(String subject, BatchingSinkOperator.Opener<?> opener) {
         return of(subject, () -> {
-            try (Delivery<?> delivery = opener.open(skipped -> {})) {
-                return delivery.check();
+            try (BatchClient<?> client = opener.open(skipped -> {})) {
+                return client.check();
             }
         });
     }

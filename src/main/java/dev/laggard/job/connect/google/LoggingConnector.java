@@ -1,5 +1,6 @@
 package dev.laggard.job.connect.google;
 
+import dev.laggard.job.connect.internal.BatchingSinkOperator;
 import dev.laggard.entry.Entry;
 import dev.laggard.job.connect.Check;
 import dev.laggard.job.connect.Outputs;
@@ -56,10 +57,10 @@ final class LoggingConnector implements SinkConnector {
 
     @Override
     public Optional<DataStream<DeadLetter>> attach(Outputs outputs, String uid, Settings settings) {
-        return DeliveryOperator.attach(outputs.entries(), uid, opener(settings));
+        return BatchingSinkOperator.attach(outputs.entries(), uid, opener(settings));
     }
 
-    private static DeliveryOperator.Opener<Entry> opener(Settings settings) {
+    private static BatchingSinkOperator.Opener<Entry> opener(Settings settings) {
         String cluster = settings.get(CONTAINER_COPIES);
         int slash = cluster.indexOf('/');
         ContainerCopies copies =

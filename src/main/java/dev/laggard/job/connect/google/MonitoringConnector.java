@@ -1,5 +1,6 @@
 package dev.laggard.job.connect.google;
 
+import dev.laggard.job.connect.internal.BatchingSinkOperator;
 import dev.laggard.job.connect.Check;
 import dev.laggard.job.connect.Outputs;
 import dev.laggard.job.connect.SinkConnector;
@@ -56,10 +57,10 @@ final class MonitoringConnector implements SinkConnector {
 
     @Override
     public Optional<DataStream<DeadLetter>> attach(Outputs outputs, String uid, Settings settings) {
-        return DeliveryOperator.attach(outputs.statuses(), uid, opener(settings));
+        return BatchingSinkOperator.attach(outputs.statuses(), uid, opener(settings));
     }
 
-    private static DeliveryOperator.Opener<Status> opener(Settings settings) {
+    private static BatchingSinkOperator.Opener<Status> opener(Settings settings) {
         return skipped -> new CloudMonitoring(
                 GoogleSettings.access(settings),
                 new GaugePoints(

@@ -1,5 +1,6 @@
 package dev.laggard.job.connect.google;
 
+import dev.laggard.job.connect.internal.BatchingSinkOperator;
 import dev.laggard.entry.Entry;
 import dev.laggard.job.connect.Check;
 import dev.laggard.job.connect.Outputs;
@@ -37,10 +38,10 @@ final class PubSubSinkConnector implements SinkConnector {
 
     @Override
     public Optional<DataStream<DeadLetter>> attach(Outputs outputs, String uid, Settings settings) {
-        return DeliveryOperator.attach(outputs.entries(), uid, opener(settings));
+        return BatchingSinkOperator.attach(outputs.entries(), uid, opener(settings));
     }
 
-    private static DeliveryOperator.Opener<Entry> opener(Settings settings) {
+    private static BatchingSinkOperator.Opener<Entry> opener(Settings settings) {
         return skipped -> new PubSubTopic(
                 GoogleSettings.pubSubAccess(settings), settings.get(TOPIC), settings.get(GoogleSettings.RETRY_FOR));
     }

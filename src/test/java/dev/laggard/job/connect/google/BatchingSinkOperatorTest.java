@@ -1,5 +1,6 @@
 package dev.laggard.job.connect.google;
 
+import dev.laggard.job.connect.internal.BatchingSinkOperator;
 import static io.grpc.Status.Code.RESOURCE_EXHAUSTED;
 import static io.grpc.Status.Code.UNAVAILABLE;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -20,7 +21,7 @@ import org.apache.flink.streaming.util.OneInputStreamOperatorTestHarness;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
-class DeliveryOperatorTest {
+class BatchingSinkOperatorTest {
     private static final Entry ENTRY = Entries.stragglers(1, 1).get(0);
 
     @AutoClose
@@ -29,7 +30,7 @@ class DeliveryOperatorTest {
     private OneInputStreamOperatorTestHarness<Entry, DeadLetter> holdingAnEntry(Duration retryFor) throws Exception {
         GoogleAccess access = server.access();
         OneInputStreamOperatorTestHarness<Entry, DeadLetter> harness = new OneInputStreamOperatorTestHarness<>(
-                new DeliveryOperator<>(skipped -> new CloudLogging(access, new LogPlace("acme", "", null), retryFor)));
+                new BatchingSinkOperator<>(skipped -> new CloudLogging(access, new LogPlace("acme", "", null), retryFor)));
         harness.setup(Types.DEAD_LETTER.createSerializer(new SerializerConfigImpl()));
         harness.open();
         harness.processElement(ENTRY, 0);

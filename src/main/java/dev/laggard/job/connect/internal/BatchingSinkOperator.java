@@ -1,9 +1,9 @@
-package dev.laggard.job.connect.google;
+package dev.laggard.job.connect.internal;
 
 import dev.laggard.job.state.Types;
 import dev.laggard.telemetry.DeadLetter;
-import dev.laggard.transport.google.Delivery;
-import dev.laggard.transport.google.Misconfiguration;
+import dev.laggard.transport.internal.BatchClient;
+import dev.laggard.settings.UserException;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -21,28 +21,33 @@ import org.jspecify.annotations.Nullable;
  * A sink that batches for a moment and lets no checkpoint pass until all it holds is accepted, so it has no state. It is
  * an operator because a Flink {@code Sink} has no output for what the service refuses.
  */
-final class DeliveryOperator<T> extends AbstractStreamOperator<DeadLetter>
+public final class BatchingSinkOperator<T> extends AbstractStreamOperator<DeadLetter>
         implements OneInputStreamOperator<T, DeadLetter> {
     private static final long serialVersionUID = 1;
-    private static final long LINGER_MILLIS = 500;
-    private static final int MOST_WAITING = 500;
 
-    interface Opener<T> extends Serializable {
-        Delivery<T> open(LongConsumer skipped) throws IOException;
+    /** Short beside the seconds that a finding takes, yet a second's entries mostly share one request. */
+    private static final long LINGER_MILLIS = 500;
+
+    /** Bounds the memory held, and the wait at a checkpoint. A client splits a batch further if its service needs that. */
+    private static final int MAX_WAITING = 500;
+
+    /** Makes the client where the operator runs. The client reports to {@code skipped} how many items it left out. */
+    public interface Opener<T> extends Serializable {
+        BatchClient<T> open(LongConsumer skipped) throws IOException;
     }
 
     private final Opener<T> opener;
     private final ArrayList<T> waiting = new ArrayList<>();
-    private transient @Nullable Delivery<T> delivery;
+    private transient @Nullable BatchClient<T> client;
     private transient @Nullable Counter refused;
 
-    DeliveryOperator(Opener<T> opener) {
+    public BatchingSinkOperator(Opener<T> opener) {
         this.opener = opener;
     }
 
     /** It gets a thread of its own, so that the detector does not wait for each request. */
-    static <T> Optional<DataStream<DeadLetter>> attach(DataStream<T> items, String uid, Opener<T> opener) {
-        return Optional.of(items.transform(uid, Types.DEAD_LETTER, new DeliveryOperator<>(opener))
+    public static <T> Optional<DataStream<DeadLetter>> attach(DataStream<T> items, String uid, Opener<T> opener) {
+        return Optional.of(items.transform(uid, Types.DEAD_LETTER, new BatchingSinkOperator<>(opener))
                 .uid(uid)
                 .startNewChain());
     }
@@ -52,8 +57,8 @@ final class DeliveryOperator<T> extends AbstractStreamOperator<DeadLetter>
         super.open();
         refused = getMetricGroup().counter("refused");
         try {
-            delivery = opener.open(getMetricGroup().counter("skipped")::inc);
-        } catch (Misconfiguration e) {
+            client = opener.open(getMetricGroup().counter("skipped")::inc);
+        } catch (UserException e) {
             throw new SuppressRestartsException(e);
         }
     }
@@ -61,7 +66,7 @@ final class DeliveryOperator<T> extends AbstractStreamOperator<DeadLetter>
     @Override
     public void processElement(StreamRecord<T> item) throws IOException, InterruptedException {
         waiting.add(item.getValue());
-        if (waiting.size() >= MOST_WAITING) {
+        if (waiting.size() >= MAX_WAITING) {
             flush();
         } else if (waiting.size() == 1) {
             long soon = getProcessingTimeService().getCurrentProcessingTime() + LINGER_MILLIS;
@@ -80,12 +85,12 @@ final class DeliveryOperator<T> extends AbstractStreamOperator<DeadLetter>
     }
 
     private void flush() throws IOException, InterruptedException {
-        if (delivery == null || waiting.isEmpty()) {
+        if (client == null || waiting.isEmpty()) {
             return;
         }
         try {
-            delivery.send(waiting, this::refuse);
-        } catch (Misconfiguration e) {
+            client.send(waiting, this::refuse);
+        } catch (UserException e) {
             throw new SuppressRestartsException(e);
         }
         waiting.clear();
@@ -101,8 +106,8 @@ final class DeliveryOperator<T> extends AbstractStreamOperator<DeadLetter>
 
     @Override
     public void close() throws Exception {
-        if (delivery != null) {
-            delivery.close();
+        if (client != null) {
+            client.close();
         }
         super.close();
     }
