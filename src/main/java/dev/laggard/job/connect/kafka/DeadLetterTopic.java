@@ -1,5 +1,7 @@
 package dev.laggard.job.connect.kafka;
 
+import dev.laggard.job.connect.kafka.internal.sink.TopicWriter;
+import dev.laggard.job.connect.kafka.internal.Cluster;
 import dev.laggard.job.connect.Check;
 import dev.laggard.job.connect.DeadLetterConnector;
 import dev.laggard.job.connect.DeadLetterJson;

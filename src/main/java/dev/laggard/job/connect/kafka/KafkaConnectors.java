@@ -6,7 +6,7 @@ import java.util.List;
 /** The sources and sinks on Kafka. */
 public final class KafkaConnectors {
     public static final List<Connector> ALL =
-            List.of(new TelemetryTopics(), new EntryTopics(), new EntryTopic(), new DeadLetterTopic());
+            List.of(new TelemetryTopics(), new KafkaEntrySource(), new KafkaEntrySink(), new DeadLetterTopic());
 
     private KafkaConnectors() {}
 }

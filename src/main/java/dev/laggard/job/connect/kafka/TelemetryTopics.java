@@ -1,5 +1,11 @@
 package dev.laggard.job.connect.kafka;
 
+import dev.laggard.job.connect.kafka.internal.TopicChecks;
+import dev.laggard.job.connect.kafka.internal.Cluster;
+import dev.laggard.job.connect.kafka.internal.source.TelemetrySource;
+import dev.laggard.job.connect.kafka.internal.source.SourceConfig;
+import dev.laggard.job.connect.kafka.internal.source.Delivery;
+import dev.laggard.job.connect.kafka.internal.source.DecodeFunction;
 import dev.laggard.job.connect.Check;
 import dev.laggard.job.connect.Inputs;
 import dev.laggard.job.connect.SourceConnector;
@@ -62,18 +68,18 @@ final class TelemetryTopics implements SourceConnector {
 
     @Override
     public List<Check> check(Settings settings) {
-        return checks(reading(settings)).run();
+        return checks(config(settings)).run();
     }
 
     @Override
     public Inputs open(StreamExecutionEnvironment env, String uid, Settings settings) {
-        Reading reading = reading(settings);
-        checks(reading).require(uid);
+        SourceConfig config = config(settings);
+        checks(config).require(uid);
         // The reader emits the watermarks itself.
         WatermarkStrategy<Delivery> aligned = WatermarkStrategy.<Delivery>noWatermarks()
                 .withWatermarkAlignment("kafka", settings.get(MAX_DRIFT), ALIGNMENT_INTERVAL);
         SingleOutputStreamOperator<Batch> batches = env.fromSource(
-                        new TelemetrySource(reading), aligned, uid, new CodecType<>(DeliveryCodec.class))
+                        new TelemetrySource(config), aligned, uid, new CodecType<>(DeliveryCodec.class))
                 .uid(uid)
                 .process(new DecodeFunction(), Types.BATCH)
                 .name("decode")
@@ -84,21 +90,21 @@ final class TelemetryTopics implements SourceConnector {
                 batches.getSideOutput(DecodeFunction.DEAD_LETTERS));
     }
 
-    private static Reading reading(Settings settings) {
-        return new Reading(
+    private static SourceConfig config(Settings settings) {
+        return new SourceConfig(
                 new Cluster(settings),
                 settings.get(TOPICS),
-                Reading.Time.valueOf(settings.get(TIME).replace('-', '_').toUpperCase(Locale.ROOT)),
+                SourceConfig.Time.valueOf(settings.get(TIME).replace('-', '_').toUpperCase(Locale.ROOT)),
                 settings.get(START).equals("latest"),
                 settings.get(MAX_GAP),
                 settings.get(RECONNECT_WAIT));
     }
 
-    private static TopicChecks checks(Reading reading) {
-        List<AclOperation> needs = reading.time() == Reading.Time.TICKS
+    private static TopicChecks checks(SourceConfig config) {
+        List<AclOperation> needs = config.time() == SourceConfig.Time.TICKS
                 ? List.of(AclOperation.READ, AclOperation.WRITE)
                 : List.of(AclOperation.READ);
-        return new TopicChecks(reading.cluster(), reading.topics(), needs, reading.time() != Reading.Time.REPLAY);
+        return new TopicChecks(config.cluster(), config.topics(), needs, config.time() != SourceConfig.Time.REPLAY);
     }
 
     /** Used only where operator chaining is turned off. */

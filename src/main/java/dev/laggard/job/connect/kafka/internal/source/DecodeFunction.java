@@ -1,4 +1,4 @@
-package dev.laggard.job.connect.kafka;
+package dev.laggard.job.connect.kafka.internal.source;
 
 import dev.laggard.decode.Message;
 import dev.laggard.decode.MessageDecoder;
@@ -15,11 +15,11 @@ import org.apache.flink.util.Collector;
 import org.apache.flink.util.OutputTag;
 
 /** Decodes messages. One that breaks the decoder is a dead letter too: after a restart it would only be read again. */
-final class DecodeFunction extends ProcessFunction<Delivery, Batch> {
+public final class DecodeFunction extends ProcessFunction<Delivery, Batch> {
     private static final long serialVersionUID = 1;
 
-    static final OutputTag<Outage> OUTAGES = new OutputTag<>("outages", Types.OUTAGE);
-    static final OutputTag<DeadLetter> DEAD_LETTERS = new OutputTag<>("dead-letters", Types.DEAD_LETTER);
+    public static final OutputTag<Outage> OUTAGES = new OutputTag<>("outages", Types.OUTAGE);
+    public static final OutputTag<DeadLetter> DEAD_LETTERS = new OutputTag<>("dead-letters", Types.DEAD_LETTER);
 
     private transient MessageDecoder decoder;
     private transient List<Batch> batches;

@@ -1,4 +1,4 @@
-package dev.laggard.job.connect.kafka;
+package dev.laggard.job.connect.kafka.internal.source;
 
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 

@@ -1,4 +1,4 @@
-package dev.laggard.job.connect.kafka;
+package dev.laggard.job.connect.kafka.internal.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,10 +11,10 @@ import org.junit.jupiter.api.Test;
 
 class PartitionClockTest {
     private final List<String> outages = new ArrayList<>();
-    private PartitionClock clock = restored(PartitionClock.Marks.NONE);
+    private PartitionClock clock = restored(PartitionClock.State.NONE);
 
-    private static PartitionClock restored(PartitionClock.Marks marks) {
-        return new PartitionClock("t-0", marks, Duration.ofSeconds(8), Duration.ofSeconds(20));
+    private static PartitionClock restored(PartitionClock.State state) {
+        return new PartitionClock("t-0", state, Duration.ofSeconds(8), Duration.ofSeconds(20));
     }
 
     private void note(Outage outage) {
@@ -131,7 +131,7 @@ class PartitionClockTest {
     @Test
     void anyLogGivesOutagesAheadOfTheClockAndTheSameAfterARestore() {
         Random random = new Random(4);
-        PartitionClock steady = restored(PartitionClock.Marks.NONE);
+        PartitionClock steady = restored(PartitionClock.State.NONE);
         List<Outage> expected = new ArrayList<>();
         List<Outage> actual = new ArrayList<>();
         long now = 1_000_000;
@@ -139,7 +139,7 @@ class PartitionClockTest {
             now += random.nextInt(10) == 0 ? random.nextInt(400_000) : random.nextInt(4_000) - 500;
             long before = clock.time();
             int known = actual.size();
-            clock = restored(clock.marks());
+            clock = restored(clock.state());
             if (random.nextInt(8) == 0) {
                 steady.message(now, expected::add);
                 assertThat(clock.message(now, actual::add)).isGreaterThanOrEqualTo(before);

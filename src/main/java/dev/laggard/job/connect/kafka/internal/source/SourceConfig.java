@@ -1,14 +1,15 @@
-package dev.laggard.job.connect.kafka;
+package dev.laggard.job.connect.kafka.internal.source;
 
+import dev.laggard.job.connect.kafka.internal.Cluster;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
 
 /** What a telemetry source reads, and how it tells the time. */
-record Reading(
+public record SourceConfig(
         Cluster cluster, List<String> topics, Time time, boolean fromLatest, Duration maxGap, Duration reconnectWait)
         implements Serializable {
-    enum Time {
+    public enum Time {
         TICKS,
         READ_ONLY,
         REPLAY

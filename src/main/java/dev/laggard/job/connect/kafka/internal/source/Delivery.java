@@ -1,4 +1,4 @@
-package dev.laggard.job.connect.kafka;
+package dev.laggard.job.connect.kafka.internal.source;
 
 import dev.laggard.decode.Message;
 import dev.laggard.telemetry.Outage;
@@ -9,5 +9,5 @@ import org.jspecify.annotations.Nullable;
  *
  * @param refusal why the message must not be decoded; empty if it may
  */
-record Delivery(
+public record Delivery(
         @Nullable Message message, String refusal, @Nullable Outage outage) {}

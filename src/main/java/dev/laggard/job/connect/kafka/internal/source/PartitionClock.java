@@ -1,4 +1,4 @@
-package dev.laggard.job.connect.kafka;
+package dev.laggard.job.connect.kafka.internal.source;
 
 import dev.laggard.telemetry.Outage;
 import java.time.Duration;
@@ -34,8 +34,8 @@ final class PartitionClock {
      * @param held the start of a gap that is not yet explained
      * @param reopened the first tick after that gap
      */
-    record Marks(long seen, long used, long held, long reopened) {
-        static final Marks NONE = new Marks(NEVER, NEVER, NEVER, NEVER);
+    record State(long seen, long used, long held, long reopened) {
+        static final State NONE = new State(NEVER, NEVER, NEVER, NEVER);
     }
 
     private final String name;
@@ -47,18 +47,18 @@ final class PartitionClock {
     private long reopened;
     private boolean messagesLost;
 
-    PartitionClock(String name, Marks marks, Duration maxGap, Duration reconnectWait) {
+    PartitionClock(String name, State state, Duration maxGap, Duration reconnectWait) {
         this.name = name;
         this.maxGap = maxGap.toMillis();
         this.reconnectWait = reconnectWait.toMillis();
-        seen = marks.seen();
-        used = marks.used();
-        held = marks.held();
-        reopened = marks.reopened();
+        seen = state.seen();
+        used = state.used();
+        held = state.held();
+        reopened = state.reopened();
     }
 
-    Marks marks() {
-        return new Marks(seen, used, held, reopened);
+    State state() {
+        return new State(seen, used, held, reopened);
     }
 
     /** No later message arrives, and no later outage starts, before this time. */

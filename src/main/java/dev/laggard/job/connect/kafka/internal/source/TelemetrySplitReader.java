@@ -1,5 +1,6 @@
-package dev.laggard.job.connect.kafka;
+package dev.laggard.job.connect.kafka.internal.source;
 
+import dev.laggard.job.connect.kafka.internal.Cluster;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -25,8 +26,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Polls one subtask's partitions, and keeps time moving in them: by writing ticks, or by asking where they end. */
-final class PartitionFetcher implements SplitReader<Fetched, Partition> {
-    private static final Logger LOG = LoggerFactory.getLogger(PartitionFetcher.class);
+final class TelemetrySplitReader implements SplitReader<Fetched, TelemetrySplit> {
+    private static final Logger LOG = LoggerFactory.getLogger(TelemetrySplitReader.class);
     private static final Duration POLL = Duration.ofMillis(250);
     private static final Duration PROBE_TIMEOUT = Duration.ofSeconds(3);
     private static final long PROBE_INTERVAL_MILLIS = 500;
@@ -40,8 +41,8 @@ final class PartitionFetcher implements SplitReader<Fetched, Partition> {
     private long lastProbe;
     private long failingSince = PartitionClock.NEVER;
 
-    PartitionFetcher(Reading reading) {
-        Cluster cluster = reading.cluster();
+    TelemetrySplitReader(SourceConfig config) {
+        Cluster cluster = config.cluster();
         // A waiting fetch delays the partitions that alignment has just resumed, so it must be short.
         Map<String, String> defaults = Map.of("fetch.max.wait.ms", "100");
         // Offsets live in checkpoints. A group only lets Kafka's own tools show the lag.
@@ -51,8 +52,8 @@ final class PartitionFetcher implements SplitReader<Fetched, Partition> {
                 "allow.auto.create.topics", "false");
         consumer = new KafkaConsumer<>(
                 cluster.client(defaults, fixed), new ByteArrayDeserializer(), new ByteArrayDeserializer());
-        ticker = reading.time() == Reading.Time.TICKS ? new Ticker(cluster) : null;
-        probes = reading.time() == Reading.Time.READ_ONLY;
+        ticker = config.time() == SourceConfig.Time.TICKS ? new Ticker(cluster) : null;
+        probes = config.time() == SourceConfig.Time.READ_ONLY;
     }
 
     @Override
@@ -113,14 +114,14 @@ final class PartitionFetcher implements SplitReader<Fetched, Partition> {
     }
 
     @Override
-    public void handleSplitsChanges(SplitsChange<Partition> change) {
+    public void handleSplitsChanges(SplitsChange<TelemetrySplit> change) {
         Set<TopicPartition> assigned = new HashSet<>(consumer.assignment());
         assigned.addAll(names(change.splits()));
         consumer.assign(assigned);
-        for (Partition partition : change.splits()) {
-            if (partition.offset() == Partition.EARLIEST) {
+        for (TelemetrySplit partition : change.splits()) {
+            if (partition.offset() == TelemetrySplit.EARLIEST) {
                 consumer.seekToBeginning(List.of(partition.topicPartition()));
-            } else if (partition.offset() == Partition.LATEST) {
+            } else if (partition.offset() == TelemetrySplit.LATEST) {
                 consumer.seekToEnd(List.of(partition.topicPartition()));
             } else {
                 consumer.seek(partition.topicPartition(), partition.offset());
@@ -132,13 +133,13 @@ final class PartitionFetcher implements SplitReader<Fetched, Partition> {
     }
 
     @Override
-    public void pauseOrResumeSplits(Collection<Partition> pause, Collection<Partition> resume) {
+    public void pauseOrResumeSplits(Collection<TelemetrySplit> pause, Collection<TelemetrySplit> resume) {
         consumer.resume(names(resume));
         consumer.pause(names(pause));
     }
 
-    private static List<TopicPartition> names(Collection<Partition> partitions) {
-        return partitions.stream().map(Partition::topicPartition).toList();
+    private static List<TopicPartition> names(Collection<TelemetrySplit> partitions) {
+        return partitions.stream().map(TelemetrySplit::topicPartition).toList();
     }
 
     @Override

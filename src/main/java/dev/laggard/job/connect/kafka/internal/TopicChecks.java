@@ -1,4 +1,4 @@
-package dev.laggard.job.connect.kafka;
+package dev.laggard.job.connect.kafka.internal;
 
 import dev.laggard.job.connect.Check;
 import dev.laggard.settings.UserException;
@@ -30,12 +30,12 @@ import org.slf4j.LoggerFactory;
  *
  * @param stamped whether the broker must stamp each message's arrival
  */
-record TopicChecks(Cluster cluster, List<String> topics, List<AclOperation> needs, boolean stamped) {
+public record TopicChecks(Cluster cluster, List<String> topics, List<AclOperation> needs, boolean stamped) {
     private static final Logger LOG = LoggerFactory.getLogger(TopicChecks.class);
     private static final String NO_ANSWER = "no broker answered";
     private static final String STAMP = "message.timestamp.type=LogAppendTime";
 
-    List<Check> run() {
+    public List<Check> run() {
         List<Check> checks = new ArrayList<>();
         try {
             Admin admin = cluster.admin();
@@ -51,7 +51,7 @@ record TopicChecks(Cluster cluster, List<String> topics, List<AclOperation> need
     }
 
     /** Silent brokers do not stop a start: a cluster restarts the job by itself, maybe in the middle of their outage. */
-    void require(String part) {
+    public void require(String part) {
         for (Check check : run()) {
             if (check.detail().startsWith(NO_ANSWER)) {
                 LOG.warn("{}: {}: {}; the job will wait for one", part, check.subject(), check.detail());

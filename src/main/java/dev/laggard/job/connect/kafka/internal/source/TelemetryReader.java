@@ -1,4 +1,4 @@
-package dev.laggard.job.connect.kafka;
+package dev.laggard.job.connect.kafka.internal.source;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -17,20 +17,20 @@ import org.apache.flink.metrics.Gauge;
  * on through a backlog without those that were added while the job was down.
  */
 final class TelemetryReader
-        extends SingleThreadMultiplexSourceReaderBase<Fetched, Delivery, Partition, PartitionProgress> {
-    private final Reading reading;
+        extends SingleThreadMultiplexSourceReaderBase<Fetched, Delivery, TelemetrySplit, PartitionProgress> {
+    private final SourceConfig sourceConfig;
     private final long started = System.currentTimeMillis();
     private final CompletableFuture<Void> assigned = new CompletableFuture<>();
     private final Map<String, PartitionProgress> partitions = new ConcurrentHashMap<>();
     private final List<String> added = new ArrayList<>();
 
-    TelemetryReader(Reading reading, SourceReaderContext context) {
+    TelemetryReader(SourceConfig sourceConfig, SourceReaderContext context) {
         super(
-                () -> new PartitionFetcher(reading),
+                () -> new TelemetrySplitReader(sourceConfig),
                 (fetched, output, progress) -> progress.emit(fetched, output),
                 context.getConfiguration(),
                 context);
-        this.reading = reading;
+        this.sourceConfig = sourceConfig;
     }
 
     @Override
@@ -49,11 +49,11 @@ final class TelemetryReader
     }
 
     @Override
-    public void addSplits(List<Partition> splits) {
+    public void addSplits(List<TelemetrySplit> splits) {
         splits.forEach(split -> added.add(split.splitId()));
         // A savepoint may hold partitions of a topic that the job file no longer names.
-        List<Partition> wanted = splits.stream()
-                .filter(split -> reading.topics().contains(split.topic()))
+        List<TelemetrySplit> wanted = splits.stream()
+                .filter(split -> sourceConfig.topics().contains(split.topic()))
                 .toList();
         if (!wanted.isEmpty()) {
             super.addSplits(wanted);
@@ -98,14 +98,14 @@ final class TelemetryReader
     }
 
     @Override
-    protected PartitionProgress initializedState(Partition split) {
-        PartitionProgress progress = new PartitionProgress(split, reading);
+    protected PartitionProgress initializedState(TelemetrySplit split) {
+        PartitionProgress progress = new PartitionProgress(split, sourceConfig);
         partitions.put(split.splitId(), progress);
         return progress;
     }
 
     @Override
-    protected Partition toSplitType(String id, PartitionProgress progress) {
+    protected TelemetrySplit toSplitType(String id, PartitionProgress progress) {
         return progress.snapshot();
     }
 

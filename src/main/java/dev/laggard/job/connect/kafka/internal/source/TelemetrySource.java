@@ -1,4 +1,4 @@
-package dev.laggard.job.connect.kafka;
+package dev.laggard.job.connect.kafka.internal.source;
 
 import dev.laggard.job.state.Codec;
 import dev.laggard.job.state.SmileCodec;
@@ -17,37 +17,37 @@ import org.apache.flink.core.memory.DataOutputSerializer;
  * Reads telemetry with a clock for each partition. Flink's own Kafka source cannot keep such a clock with a partition's
  * offset, tell a quiet partition from a closed one, or say when a subtask has all its partitions.
  */
-record TelemetrySource(Reading reading) implements Source<Delivery, Partition, PartitionFinder.Found> {
+public record TelemetrySource(SourceConfig config) implements Source<Delivery, TelemetrySplit, TelemetryEnumerator.EnumeratorState> {
     @Override
     public Boundedness getBoundedness() {
         return Boundedness.CONTINUOUS_UNBOUNDED;
     }
 
     @Override
-    public SourceReader<Delivery, Partition> createReader(SourceReaderContext context) {
-        return new TelemetryReader(reading, context);
+    public SourceReader<Delivery, TelemetrySplit> createReader(SourceReaderContext context) {
+        return new TelemetryReader(config, context);
     }
 
     @Override
-    public SplitEnumerator<Partition, PartitionFinder.Found> createEnumerator(
-            SplitEnumeratorContext<Partition> context) {
-        return restoreEnumerator(context, PartitionFinder.Found.NOTHING);
+    public SplitEnumerator<TelemetrySplit, TelemetryEnumerator.EnumeratorState> createEnumerator(
+            SplitEnumeratorContext<TelemetrySplit> context) {
+        return restoreEnumerator(context, TelemetryEnumerator.EnumeratorState.NOTHING);
     }
 
     @Override
-    public SplitEnumerator<Partition, PartitionFinder.Found> restoreEnumerator(
-            SplitEnumeratorContext<Partition> context, PartitionFinder.Found found) {
-        return new PartitionFinder(reading, context, found);
+    public SplitEnumerator<TelemetrySplit, TelemetryEnumerator.EnumeratorState> restoreEnumerator(
+            SplitEnumeratorContext<TelemetrySplit> context, TelemetryEnumerator.EnumeratorState state) {
+        return new TelemetryEnumerator(config, context, state);
     }
 
     @Override
-    public SimpleVersionedSerializer<Partition> getSplitSerializer() {
-        return new Stored<>(new SmileCodec<Partition>(Partition.class, 1) {});
+    public SimpleVersionedSerializer<TelemetrySplit> getSplitSerializer() {
+        return new Stored<>(new SmileCodec<TelemetrySplit>(TelemetrySplit.class, 1) {});
     }
 
     @Override
-    public SimpleVersionedSerializer<PartitionFinder.Found> getEnumeratorCheckpointSerializer() {
-        return new Stored<>(new SmileCodec<PartitionFinder.Found>(PartitionFinder.Found.class, 1) {});
+    public SimpleVersionedSerializer<TelemetryEnumerator.EnumeratorState> getEnumeratorCheckpointSerializer() {
+        return new Stored<>(new SmileCodec<TelemetryEnumerator.EnumeratorState>(TelemetryEnumerator.EnumeratorState.class, 1) {});
     }
 
     private record Stored<T>(Codec<T> codec) implements SimpleVersionedSerializer<T> {

@@ -1,5 +1,7 @@
 package dev.laggard.job.connect.kafka;
 
+import dev.laggard.job.connect.kafka.internal.sink.TopicWriter;
+import dev.laggard.job.connect.kafka.internal.Cluster;
 import dev.laggard.entry.Entry;
 import dev.laggard.job.connect.Check;
 import dev.laggard.job.connect.Outputs;
@@ -21,7 +23,7 @@ import org.apache.flink.util.OutputTag;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
 /** The {@code kafka} sink. */
-final class EntryTopic implements SinkConnector {
+final class KafkaEntrySink implements SinkConnector {
     private static final Setting<String> TOPIC = Cluster.topic("laggard-entries");
     private static final OutputTag<DeadLetter> TOO_LARGE = new OutputTag<>("too-large", Types.DEAD_LETTER);
 

@@ -1,4 +1,4 @@
-package dev.laggard.job.connect.kafka;
+package dev.laggard.job.connect.kafka.internal.source;
 
 import dev.laggard.decode.Limits;
 import dev.laggard.decode.Message;
@@ -21,7 +21,7 @@ final class PartitionProgress {
 
     private static final long YEAR_2200 = 7_258_118_400_000L;
 
-    private final Partition start;
+    private final TelemetrySplit start;
     private final String name;
     private final boolean replay;
     private final PartitionClock clock;
@@ -29,17 +29,17 @@ final class PartitionProgress {
     private long offset;
     private volatile long watermark = PartitionClock.NEVER;
 
-    PartitionProgress(Partition start, Reading reading) {
+    PartitionProgress(TelemetrySplit start, SourceConfig config) {
         this.start = start;
         name = start.splitId();
-        replay = reading.time() == Reading.Time.REPLAY;
-        clock = new PartitionClock(name, start.clock(), reading.maxGap(), reading.reconnectWait());
+        replay = config.time() == SourceConfig.Time.REPLAY;
+        clock = new PartitionClock(name, start.clock(), config.maxGap(), config.reconnectWait());
         restoredTime = clock.time();
         offset = start.offset();
     }
 
-    Partition snapshot() {
-        return new Partition(start.topic(), start.number(), offset, clock.marks());
+    TelemetrySplit snapshot() {
+        return new TelemetrySplit(start.topic(), start.number(), offset, clock.state());
     }
 
     /** The clock, to the second. Any thread may ask. */

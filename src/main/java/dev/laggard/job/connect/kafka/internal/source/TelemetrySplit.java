@@ -1,4 +1,4 @@
-package dev.laggard.job.connect.kafka;
+package dev.laggard.job.connect.kafka.internal.source;
 
 import org.apache.flink.api.connector.source.SourceSplit;
 import org.apache.kafka.common.TopicPartition;
@@ -8,7 +8,7 @@ import org.apache.kafka.common.TopicPartition;
  *
  * @param offset of the next message, or {@link #EARLIEST} or {@link #LATEST}
  */
-record Partition(String topic, int number, long offset, PartitionClock.Marks clock) implements SourceSplit {
+record TelemetrySplit(String topic, int number, long offset, PartitionClock.State clock) implements SourceSplit {
     static final long EARLIEST = -2;
     static final long LATEST = -1;
 

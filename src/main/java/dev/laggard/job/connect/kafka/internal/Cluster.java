@@ -1,4 +1,4 @@
-package dev.laggard.job.connect.kafka;
+package dev.laggard.job.connect.kafka.internal;
 
 import dev.laggard.settings.Setting;
 import dev.laggard.settings.Settings;
@@ -13,29 +13,29 @@ import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
 
 /** How to reach a Kafka cluster. It is not a record, so that printing it shows no password. */
-final class Cluster implements Serializable {
+public final class Cluster implements Serializable {
     private static final long serialVersionUID = 1;
     private static final Pattern SERVER = Pattern.compile("(\\w+://)?[\\w.%:\\[\\]-]+:\\d{1,5}");
     private static final Pattern TOPIC = Pattern.compile("[\\w.-]{1,249}");
 
-    static final Setting<List<String>> SERVERS = new Setting<>(
+    public static final Setting<List<String>> SERVERS = new Setting<>(
             "bootstrap-servers", null, "Brokers to connect to.", "a list of HOST:PORT", text -> list(text, SERVER));
-    static final Setting<String> PROPERTIES =
+    public static final Setting<String> PROPERTIES =
             Setting.text("properties.*", "", "Any Kafka client property, such as `properties.security.protocol`.");
 
     private final String servers;
     private final TreeMap<String, String> properties;
 
-    Cluster(Settings settings) {
+    public Cluster(Settings settings) {
         servers = String.join(",", settings.get(SERVERS));
         properties = new TreeMap<>(settings.under(PROPERTIES));
     }
 
-    static Setting<List<String>> topics(String fallback) {
+    public static Setting<List<String>> topics(String fallback) {
         return new Setting<>("topics", fallback, "Topics to read.", "a list of topic names", text -> list(text, TOPIC));
     }
 
-    static Setting<String> topic(String fallback) {
+    public static Setting<String> topic(String fallback) {
         return new Setting<>("topic", fallback, "The topic to write.", "a topic name", text -> require(text, TOPIC));
     }
 
@@ -53,16 +53,16 @@ final class Cluster implements Serializable {
         return text;
     }
 
-    String servers() {
+    public String servers() {
         return servers;
     }
 
-    boolean sets(String property) {
+    public boolean sets(String property) {
         return properties.containsKey(property);
     }
 
     /** The user's properties override {@code defaults}, and {@code fixed} overrides theirs. */
-    Properties client(Map<String, String> defaults, Map<String, String> fixed) {
+    public Properties client(Map<String, String> defaults, Map<String, String> fixed) {
         Properties all = new Properties();
         all.putAll(defaults);
         all.putAll(properties);
@@ -71,7 +71,7 @@ final class Cluster implements Serializable {
         return all;
     }
 
-    Admin admin() {
+    public Admin admin() {
         return Admin.create(client(Map.of("default.api.timeout.ms", "15000", "request.timeout.ms", "10000"), Map.of()));
     }
 }

@@ -1,5 +1,6 @@
-package dev.laggard.job.connect.kafka;
+package dev.laggard.job.connect.kafka.internal.source;
 
+import dev.laggard.job.connect.kafka.internal.Cluster;
 import dev.laggard.settings.UserException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -30,7 +31,7 @@ final class Ticker implements AutoCloseable {
     private static final String BLOCKED_HEADER = "laggard-blocked-ms";
 
     /** An old tick is worth nothing: give up on it soon, and let the next say how long that has gone on. */
-    private static final Map<String, String> IMPATIENT = Map.of(
+    private static final Map<String, String> SHORT_TIMEOUTS = Map.of(
             "acks", "1",
             "enable.idempotence", "false",
             "linger.ms", "0",
@@ -50,7 +51,7 @@ final class Ticker implements AutoCloseable {
     @SuppressWarnings("FutureReturnValueIgnored") // tickAll keeps its own failures
     Ticker(Cluster cluster) {
         producer = new KafkaProducer<>(
-                cluster.client(Map.of(), IMPATIENT), new ByteArraySerializer(), new ByteArraySerializer());
+                cluster.client(Map.of(), SHORT_TIMEOUTS), new ByteArraySerializer(), new ByteArraySerializer());
         timer.scheduleWithFixedDelay(this::tickAll, 100, 1_000, TimeUnit.MILLISECONDS);
     }
 

@@ -1,5 +1,7 @@
-package dev.laggard.job.connect.kafka;
+package dev.laggard.job.connect.kafka.internal.sink;
 
+import dev.laggard.job.connect.kafka.internal.TopicChecks;
+import dev.laggard.job.connect.kafka.internal.Cluster;
 import dev.laggard.settings.Setting;
 import dev.laggard.settings.Settings;
 import java.util.List;
@@ -12,13 +14,13 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.kafka.common.acl.AclOperation;
 
 /** What the sinks for entries and for dead letters share. */
-record TopicWriter(String topic, Settings settings) {
-    static final Setting<String> DELIVERY = Setting.choice(
+public record TopicWriter(String topic, Settings settings) {
+    public static final Setting<String> DELIVERY = Setting.choice(
             "delivery",
             "at-least-once",
             List.of("at-least-once", "exactly-once"),
             "With `exactly-once`, readers that use `read_committed` see each message once, after the next checkpoint.");
-    static final Setting<Integer> MAX_BYTES = Setting.whole(
+    public static final Setting<Integer> MAX_BYTES = Setting.whole(
             "max-message-bytes",
             900_000,
             1_000,
@@ -28,11 +30,11 @@ record TopicWriter(String topic, Settings settings) {
     /** The most that brokers allow by default. Flink's own default is longer, and they refuse it. */
     private static final String TRANSACTION_TIMEOUT_MILLIS = "900000";
 
-    TopicChecks checks() {
+    public TopicChecks checks() {
         return new TopicChecks(new Cluster(settings), List.of(topic), List.of(AclOperation.WRITE), false);
     }
 
-    <T> void write(DataStream<T> stream, String uid, KafkaRecordSerializationSchema<T> records) {
+    public <T> void write(DataStream<T> stream, String uid, KafkaRecordSerializationSchema<T> records) {
         checks().require(uid);
         boolean once = settings.get(DELIVERY).equals("exactly-once");
         String job = stream.getExecutionEnvironment().getConfiguration().get(PipelineOptions.NAME);

@@ -1,4 +1,4 @@
-package dev.laggard.job.connect.kafka;
+package dev.laggard.job.connect.kafka.internal.source;
 
 import java.time.Duration;
 import java.util.ArrayList;
@@ -17,8 +17,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Finds the topics' partitions and hands them to the readers. It waits out a broker's outage without failing. */
-final class PartitionFinder implements SplitEnumerator<Partition, PartitionFinder.Found> {
-    private static final Logger LOG = LoggerFactory.getLogger(PartitionFinder.class);
+final class TelemetryEnumerator implements SplitEnumerator<TelemetrySplit, TelemetryEnumerator.EnumeratorState> {
+    private static final Logger LOG = LoggerFactory.getLogger(TelemetryEnumerator.class);
 
     /** A producer that moves to a new partition is unheard until we find it, so this must be well under any timeout. */
     private static final long INTERVAL_MILLIS = 2_000;
@@ -29,28 +29,28 @@ final class PartitionFinder implements SplitEnumerator<Partition, PartitionFinde
      * @param counts how many partitions each topic is known to have
      * @param waiting those that no reader has yet
      */
-    record Found(Map<String, Integer> counts, List<Partition> waiting) {
-        static final Found NOTHING = new Found(Map.of(), List.of());
+    record EnumeratorState(Map<String, Integer> counts, List<TelemetrySplit> waiting) {
+        static final EnumeratorState NOTHING = new EnumeratorState(Map.of(), List.of());
     }
 
     /** Tells a reader that it has every partition that it is to get for now. */
     record AllAssigned() implements SourceEvent {}
 
-    private final Reading reading;
-    private final SplitEnumeratorContext<Partition> context;
+    private final SourceConfig config;
+    private final SplitEnumeratorContext<TelemetrySplit> context;
     private final Admin admin;
     private final Map<String, Integer> counts;
-    private final List<Partition> waiting;
+    private final List<TelemetrySplit> waiting;
     private boolean looked;
     private boolean failing;
 
-    PartitionFinder(Reading reading, SplitEnumeratorContext<Partition> context, Found found) {
-        this.reading = reading;
+    TelemetryEnumerator(SourceConfig config, SplitEnumeratorContext<TelemetrySplit> context, EnumeratorState restored) {
+        this.config = config;
         this.context = context;
-        admin = reading.cluster().admin();
-        counts = new TreeMap<>(found.counts());
-        counts.keySet().retainAll(reading.topics());
-        waiting = new ArrayList<>(found.waiting());
+        admin = config.cluster().admin();
+        counts = new TreeMap<>(restored.counts());
+        counts.keySet().retainAll(config.topics());
+        waiting = new ArrayList<>(restored.waiting());
     }
 
     @Override
@@ -60,7 +60,7 @@ final class PartitionFinder implements SplitEnumerator<Partition, PartitionFinde
 
     private Map<String, Integer> countPartitions() throws ExecutionException, InterruptedException {
         Map<String, Integer> found = new TreeMap<>();
-        admin.describeTopics(reading.topics())
+        admin.describeTopics(config.topics())
                 .allTopicNames()
                 .get()
                 .forEach((name, topic) -> found.put(name, topic.partitions().size()));
@@ -72,7 +72,7 @@ final class PartitionFinder implements SplitEnumerator<Partition, PartitionFinde
             if (!failing) {
                 LOG.warn(
                         "Cannot list the partitions of {}, and will keep trying: {}",
-                        reading.topics(),
+                        config.topics(),
                         failure.getMessage());
             }
             failing = true;
@@ -81,9 +81,9 @@ final class PartitionFinder implements SplitEnumerator<Partition, PartitionFinde
         failing = false;
         found.forEach((topic, count) -> {
             int known = counts.getOrDefault(topic, 0);
-            long offset = known == 0 && reading.fromLatest() ? Partition.LATEST : Partition.EARLIEST;
+            long offset = known == 0 && config.fromLatest() ? TelemetrySplit.LATEST : TelemetrySplit.EARLIEST;
             for (int number = known; number < count; number++) {
-                waiting.add(new Partition(topic, number, offset, PartitionClock.Marks.NONE));
+                waiting.add(new TelemetrySplit(topic, number, offset, PartitionClock.State.NONE));
             }
             counts.put(topic, Math.max(known, count));
         });
@@ -98,7 +98,7 @@ final class PartitionFinder implements SplitEnumerator<Partition, PartitionFinde
         if (!looked) {
             return;
         }
-        List<Partition> theirs = waiting.stream()
+        List<TelemetrySplit> theirs = waiting.stream()
                 .filter(partition -> owner(partition) == subtask)
                 .toList();
         if (!theirs.isEmpty()) {
@@ -108,12 +108,12 @@ final class PartitionFinder implements SplitEnumerator<Partition, PartitionFinde
         context.sendEventToSourceReader(subtask, new AllAssigned());
     }
 
-    private int owner(Partition partition) {
+    private int owner(TelemetrySplit partition) {
         return Math.floorMod((long) partition.topic().hashCode() + partition.number(), context.currentParallelism());
     }
 
     @Override
-    public void addSplitsBack(List<Partition> partitions, int subtask) {
+    public void addSplitsBack(List<TelemetrySplit> partitions, int subtask) {
         waiting.addAll(partitions);
     }
 
@@ -123,8 +123,8 @@ final class PartitionFinder implements SplitEnumerator<Partition, PartitionFinde
     }
 
     @Override
-    public Found snapshotState(long checkpoint) {
-        return new Found(new TreeMap<>(counts), List.copyOf(waiting));
+    public EnumeratorState snapshotState(long checkpoint) {
+        return new EnumeratorState(new TreeMap<>(counts), List.copyOf(waiting));
     }
 
     @Override

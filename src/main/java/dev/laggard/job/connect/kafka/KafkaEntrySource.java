@@ -1,5 +1,7 @@
 package dev.laggard.job.connect.kafka;
 
+import dev.laggard.job.connect.kafka.internal.TopicChecks;
+import dev.laggard.job.connect.kafka.internal.Cluster;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -24,7 +26,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.acl.AclOperation;
 
 /** The {@code kafka-entries} source. */
-final class EntryTopics implements EntrySourceConnector {
+final class KafkaEntrySource implements EntrySourceConnector {
     private static final Setting<List<String>> TOPICS = Cluster.topics("laggard-entries");
 
     @Override
