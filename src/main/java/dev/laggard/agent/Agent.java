@@ -166,7 +166,7 @@ public final class Agent implements AutoCloseable {
         List<Pulses.Due> due = new ArrayList<>();
         folders.all().forEach(folder -> due.addAll(folder.duePulses(hardware, now)));
         if (!due.isEmpty()) {
-            destination.send(Lane.SIGNALS, due.stream().map(Pulses.Due::parcel).toList());
+            destination.send(Lane.SIGNALS, due.stream().map(Pulses.Due::message).toList());
             due.forEach(pulse -> pulse.delivered().run());
         }
     }
@@ -195,7 +195,7 @@ public final class Agent implements AutoCloseable {
         upkeptAt = now;
         Set<String> unused = new HashSet<>(context.offsets().fingerprints());
         folders.all().stream().flatMap(folder -> folder.files().stream()).forEach(file -> {
-            Head head = file.head();
+            FileFingerprint head = file.head();
             unused.remove(head == null ? "" : head.fingerprint());
         });
         unused.stream().filter(unusedOffsets::contains).forEach(context.offsets()::forget);

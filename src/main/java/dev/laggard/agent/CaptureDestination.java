@@ -33,11 +33,11 @@ final class CaptureDestination implements Destination {
     }
 
     @Override
-    public void send(Lane lane, List<Parcel> parcels) throws IOException {
-        for (Parcel parcel : parcels) {
-            Path folder = root.resolve(safe(parcel.workload())).resolve(safe(instance));
+    public void send(Lane lane, List<OutgoingMessage> messages) throws IOException {
+        for (OutgoingMessage message : messages) {
+            Path folder = root.resolve(safe(message.workload())).resolve(safe(instance));
             Files.createDirectories(folder);
-            append(fileFor(parcel, folder), parcel.body());
+            append(fileFor(message, folder), message.body());
         }
     }
 
@@ -48,15 +48,15 @@ final class CaptureDestination implements Destination {
     }
 
     /** The first scope with a pid gets the plain name. */
-    private static Path fileFor(Parcel parcel, Path folder) throws IOException {
-        Path plain = folder.resolve(parcel.fileName());
-        if (parcel.fileName().equals(Parcel.NODE_FILE) || !Files.exists(plain)) {
+    private static Path fileFor(OutgoingMessage message, Path folder) throws IOException {
+        Path plain = folder.resolve(message.fileName());
+        if (message.fileName().equals(OutgoingMessage.NODE_FILE) || !Files.exists(plain)) {
             return plain;
         }
         try (BufferedReader reader = Files.newBufferedReader(plain, StandardCharsets.ISO_8859_1)) {
             String first = reader.readLine();
-            boolean own = first == null || scopeOf(first).equals(parcel.scope());
-            return own ? plain : folder.resolve(safe(parcel.scope()) + "." + parcel.fileName());
+            boolean own = first == null || scopeOf(first).equals(message.scope());
+            return own ? plain : folder.resolve(safe(message.scope()) + "." + message.fileName());
         }
     }
 

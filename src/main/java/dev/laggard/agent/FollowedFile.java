@@ -71,13 +71,13 @@ final class FollowedFile {
     }
 
     @Nullable
-    Head head() {
+    FileFingerprint head() {
         return reader.head();
     }
 
     /** Only for its own lane's thread. */
     @Nullable
-    Head identify() {
+    FileFingerprint identify() {
         try {
             return reader.identify();
         } catch (IOException e) {
@@ -111,13 +111,13 @@ final class FollowedFile {
 
     /** Frees all that is shipped but the first line, by which the file is known. */
     void freeUpTo(LineReader.Chunk chunk) throws InterruptedException {
-        Head head = chunk.head();
+        FileFingerprint head = chunk.head();
         if (unfreedBytes < FREE_EVERY || chunk.end() <= head.end() || !head.equals(identify())) {
             return;
         }
         unfreedBytes = 0;
         try {
-            Holes.punch(inode, head.end(), chunk.end());
+            HolePuncher.punch(inode, head.end(), chunk.end());
         } catch (IOException e) {
             log.warn("cannot free the shipped part of " + shown + ", so it grows until its job ends: " + Log.cause(e));
         }

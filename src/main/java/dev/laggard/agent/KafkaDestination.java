@@ -71,12 +71,12 @@ final class KafkaDestination implements Destination {
     }
 
     @Override
-    public void send(Lane lane, List<Parcel> parcels) throws IOException, InterruptedException {
+    public void send(Lane lane, List<OutgoingMessage> messages) throws IOException, InterruptedException {
         try {
             Producer<byte[], byte[]> producer = producers.computeIfAbsent(lane, this::connect);
             List<Future<?>> pending = new ArrayList<>();
-            for (Parcel parcel : parcels) {
-                Future<?> sent = producer.send(new ProducerRecord<>(options.topicOf(lane), key, parcel.body()));
+            for (OutgoingMessage message : messages) {
+                Future<?> sent = producer.send(new ProducerRecord<>(options.topicOf(lane), key, message.body()));
                 if (sent.isDone()) {
                     sent.get(); // Without a broker, each further send would block for its own timeout.
                 }

@@ -20,7 +20,7 @@ final class LineReader {
      * @param lastOf the file's size if no whole line followed these when they were read, else -1
      */
     @SuppressWarnings("ArrayRecordComponent")
-    record Chunk(Head head, String fileId, long offset, byte[] bytes, int length, int lines, long lastOf) {
+    record Chunk(FileFingerprint head, String fileId, long offset, byte[] bytes, int length, int lines, long lastOf) {
         boolean last() {
             return lastOf >= 0;
         }
@@ -34,7 +34,7 @@ final class LineReader {
     private final String owner;
     private final Offsets offsets;
     private final Log log;
-    private volatile @Nullable Head head;
+    private volatile @Nullable FileFingerprint head;
     private volatile long exhaustedAt = -1;
     private long zerosUpTo;
     private boolean inLongLine;
@@ -48,7 +48,7 @@ final class LineReader {
     }
 
     @Nullable
-    Head head() {
+    FileFingerprint head() {
         return head;
     }
 
@@ -59,8 +59,8 @@ final class LineReader {
 
     /** Checks that the first line is still the one known, and looks for it otherwise. */
     @Nullable
-    Head identify() throws IOException {
-        Head known = head;
+    FileFingerprint identify() throws IOException {
+        FileFingerprint known = head;
         if (known == null || !startsWith(known)) {
             inLongLine = false;
             head = findHead();
@@ -68,11 +68,11 @@ final class LineReader {
         return head;
     }
 
-    private boolean startsWith(Head known) throws IOException {
+    private boolean startsWith(FileFingerprint known) throws IOException {
         return Arrays.equals(known.bytes(), read(known.position(), known.bytes().length));
     }
 
-    private @Nullable Head findHead() throws IOException {
+    private @Nullable FileFingerprint findHead() throws IOException {
         long at = zerosUpTo <= channel.size() ? zerosUpTo : 0;
         zerosUpTo = 0;
         for (int reads = 0; reads < MAX_READS_A_CALL * (MAX_CHUNK / MAX_HEAD); reads++) {
@@ -83,7 +83,7 @@ final class LineReader {
                 if (length == 0 && bytes.length < MAX_HEAD) {
                     return null;
                 }
-                return Head.of(owner, at, length == 0 ? bytes : Arrays.copyOf(bytes, length));
+                return FileFingerprint.of(owner, at, length == 0 ? bytes : Arrays.copyOf(bytes, length));
             }
             at += zeros;
         }
@@ -95,7 +95,7 @@ final class LineReader {
     @Nullable
     Chunk next(boolean rotated) throws IOException {
         long size = channel.size();
-        Head first = identify();
+        FileFingerprint first = identify();
         for (int reads = 0; first != null && reads < MAX_READS_A_CALL; reads++) {
             Offsets.Position at = offsets.get(first.fingerprint());
             if (size < at.sending() && !rotated) {
@@ -126,7 +126,7 @@ final class LineReader {
     }
 
     /** The whole lines before the first zero byte, which is where disk space was freed. */
-    private static @Nullable Chunk cut(Head head, int generation, long offset, byte[] bytes, long size) {
+    private static @Nullable Chunk cut(FileFingerprint head, int generation, long offset, byte[] bytes, long size) {
         int length = 0;
         int lines = 0;
         int i = 0;

@@ -87,7 +87,7 @@ public final class NodeCheck {
             Path scratch = Files.createTempFile(dir, ".latency-", "");
             try (FileChannel held = FileChannel.open(scratch, StandardOpenOption.WRITE)) {
                 held.write(ByteBuffer.allocate(16 * 1024));
-                Holes.punch(
+                HolePuncher.punch(
                         Files.readAttributes(scratch, BasicFileAttributes.class).fileKey(), 0, held.size());
             } finally {
                 Files.delete(scratch);

@@ -92,17 +92,17 @@ final class PubSubDestination implements Destination {
     }
 
     @Override
-    public void send(Lane lane, List<Parcel> parcels) throws IOException, InterruptedException {
-        for (int from = 0; from < parcels.size(); from += MAX_MESSAGES) {
-            publish(lane, parcels.subList(from, Math.min(parcels.size(), from + MAX_MESSAGES)));
+    public void send(Lane lane, List<OutgoingMessage> batch) throws IOException, InterruptedException {
+        for (int from = 0; from < batch.size(); from += MAX_MESSAGES) {
+            publish(lane, batch.subList(from, Math.min(batch.size(), from + MAX_MESSAGES)));
         }
     }
 
-    private void publish(Lane lane, List<Parcel> parcels) throws IOException, InterruptedException {
+    private void publish(Lane lane, List<OutgoingMessage> batch) throws IOException, InterruptedException {
         ObjectNode body = Lines.JSON.createObjectNode();
         ArrayNode messages = body.putArray("messages");
-        for (Parcel parcel : parcels) {
-            messages.addObject().put("data", gzip(parcel.body()));
+        for (OutgoingMessage outgoing : batch) {
+            messages.addObject().put("data", gzip(outgoing.body()));
         }
         String topic = URLEncoder.encode(options.topicOf(lane), StandardCharsets.UTF_8);
         URI uri = options.pubsubEndpoint.resolve("/v1/projects/" + project + "/topics/" + topic + ":publish");
@@ -117,7 +117,7 @@ final class PubSubDestination implements Destination {
         if (answer.status() != 200) {
             throw new IOException("HTTP " + answer.status() + " " + errorOf(answer.body()));
         }
-        if (Lines.parse(answer.body()).path("messageIds").size() != parcels.size()) {
+        if (Lines.parse(answer.body()).path("messageIds").size() != batch.size()) {
             throw new IOException("the answer is not Pub/Sub's: it has no id for each message");
         }
     }

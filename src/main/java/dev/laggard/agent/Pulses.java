@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Pulses {
     /** A pulse that is due. {@code delivered} must be run once it has arrived. */
-    record Due(Parcel parcel, Runnable delivered) {}
+    record Due(OutgoingMessage message, Runnable delivered) {}
 
     private final String workload;
     private final String scope;
@@ -51,8 +51,9 @@ final class Pulses {
         if (anySent && !news && now - sentAt < intervalNanos) {
             return null;
         }
-        Parcel parcel = new Parcel(workload, scope, Parcel.NODE_FILE, body(processes, pids, pausedUntil, hardware));
-        return new Due(parcel, () -> {
+        OutgoingMessage message = new OutgoingMessage(
+                workload, scope, OutgoingMessage.NODE_FILE, body(processes, pids, pausedUntil, hardware));
+        return new Due(message, () -> {
             // Keeps the beat, which would otherwise slip by part of a round each time.
             sentAt = anySent && !news && now - sentAt < intervalNanos * 3 / 2 ? sentAt + intervalNanos : now;
             anySent = true;

@@ -35,7 +35,7 @@ final class Shipper {
     /** Ships a chunk of each file. Returns whether any may have more at once. */
     boolean ship(List<Assignment> assignments) throws IOException, InterruptedException {
         List<Taken> taken = new ArrayList<>();
-        List<Parcel> parcels = new ArrayList<>();
+        List<OutgoingMessage> messages = new ArrayList<>();
         Set<String> busy = new HashSet<>();
         boolean more = false;
         int bytes = 0;
@@ -47,21 +47,21 @@ final class Shipper {
             if (chunk != null) {
                 busy.add(process);
                 taken.add(new Taken(assignment.file(), chunk));
-                parcels.add(parcel(assignment, chunk));
+                messages.add(message(assignment, chunk));
                 bytes += chunk.length();
             }
             if (bytes >= MAX_BATCH) {
-                more |= send(taken, parcels);
+                more |= send(taken, messages);
                 bytes = 0;
             }
             more |= chunk == null
                     && busy.contains(process)
                     && !assignment.file().isDrained();
         }
-        return send(taken, parcels) || more;
+        return send(taken, messages) || more;
     }
 
-    private Parcel parcel(Assignment assignment, LineReader.Chunk chunk) {
+    private OutgoingMessage message(Assignment assignment, LineReader.Chunk chunk) {
         FileName name = assignment.file().name();
         ObjectNode source = Lines.source(context.node(), assignment.workload(), assignment.scope(), assignment.said())
                 .put("pid", name.pid())
@@ -70,15 +70,15 @@ final class Shipper {
         byte[] header = Lines.bytes(List.of(source));
         byte[] body = Arrays.copyOf(header, header.length + chunk.length());
         System.arraycopy(chunk.bytes(), 0, body, header.length, chunk.length());
-        return new Parcel(assignment.workload(), assignment.scope(), name.plain(), body);
+        return new OutgoingMessage(assignment.workload(), assignment.scope(), name.plain(), body);
     }
 
-    private boolean send(List<Taken> taken, List<Parcel> parcels) throws IOException, InterruptedException {
+    private boolean send(List<Taken> taken, List<OutgoingMessage> messages) throws IOException, InterruptedException {
         if (taken.isEmpty()) {
             return false;
         }
         context.offsets().save();
-        destination.send(lane, List.copyOf(parcels));
+        destination.send(lane, List.copyOf(messages));
         boolean more = false;
         for (Taken one : taken) {
             one.file().shipped(one.chunk());
@@ -91,7 +91,7 @@ final class Shipper {
             }
         }
         taken.clear();
-        parcels.clear();
+        messages.clear();
         return more;
     }
 }

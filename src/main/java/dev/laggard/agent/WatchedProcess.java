@@ -71,7 +71,7 @@ final class WatchedProcess {
     }
 
     void readDescription() {
-        Head first = files.stream()
+        FileFingerprint first = files.stream()
                 .filter(file -> file.name().lane() == Lane.SIGNALS && file.identify() != null)
                 .min(Comparator.comparing(
                         file -> file.entry() == null || file.name().rotated()))

@@ -1,6 +1,5 @@
 package dev.laggard.job;
 
-import org.apache.flink.configuration.StateBackendOptions;
 import dev.laggard.entry.Entry;
 import dev.laggard.job.connect.Outputs;
 import dev.laggard.job.state.Types;
@@ -11,6 +10,7 @@ import dev.laggard.track.Digest;
 import org.apache.flink.api.common.typeinfo.BasicTypeInfo;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.configuration.StateBackendOptions;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 

@@ -47,7 +47,7 @@ final class JudgeFunction extends KeyedBroadcastProcessFunction<String, Digest, 
     private transient Inbox<Digest> inbox;
     private transient LiveState<WorkloadJudge> state;
     private transient Map<String, Tools> tools;
-    private transient Seats seats;
+    private transient KeyLimiter keys;
     private transient Counter refused;
     private transient long refusalWrittenAt;
 
@@ -62,15 +62,15 @@ final class JudgeFunction extends KeyedBroadcastProcessFunction<String, Digest, 
         inbox = new Inbox<>(getRuntimeContext(), Types.DIGEST);
         state = new LiveState<>(getRuntimeContext(), "judge", Types.WORKLOAD_JUDGE);
         tools = new HashMap<>();
-        seats = new Seats(settings.base().get(DetectorSettings.MAX_WORKLOADS));
+        keys = new KeyLimiter(settings.base().get(DetectorSettings.MAX_WORKLOADS));
         refused = getRuntimeContext().getMetricGroup().counter("refusedRecords");
-        getRuntimeContext().getMetricGroup().gauge("workloads", seats::count);
+        getRuntimeContext().getMetricGroup().gauge("workloads", keys::count);
     }
 
     @Override
     public void processElement(Digest digest, ReadOnlyContext context, Collector<Entry> out) throws Exception {
         WorkloadJudge judge = state.value();
-        if (seats.take(digest.workload(), judge != null)) {
+        if (keys.admit(digest.workload(), judge != null)) {
             inbox.add(digest, digest.time(), judge == null ? 0 : judge.decidedUpTo(), context.timerService());
             return;
         }
@@ -128,13 +128,13 @@ final class JudgeFunction extends KeyedBroadcastProcessFunction<String, Digest, 
         findings.forEach(finding -> out.collect(its.writer().write(finding)));
         statuses.forEach(status -> context.output(STATUSES, status));
         if (judge.nextTick().isPresent()) {
-            seats.take(workload, true);
+            keys.admit(workload, true);
             state.update(judge);
             context.timerService().registerEventTimeTimer(judge.nextTick().getAsLong() / 1_000);
         } else {
             state.clear();
             tools.remove(workload);
-            seats.free(workload);
+            keys.release(workload);
         }
     }
 

@@ -24,7 +24,7 @@ final class TrackFunction extends KeyedProcessFunction<String, Batch, Digest> {
     private final int maxNodes;
     private transient Inbox<Batch> inbox;
     private transient LiveState<NodeTracker> state;
-    private transient Seats seats;
+    private transient KeyLimiter keys;
     private transient Counter operations;
 
     TrackFunction(int maxNodes) {
@@ -35,15 +35,15 @@ final class TrackFunction extends KeyedProcessFunction<String, Batch, Digest> {
     public void open(OpenContext context) {
         inbox = new Inbox<>(getRuntimeContext(), Types.BATCH);
         state = new LiveState<>(getRuntimeContext(), "tracker", Types.NODE_TRACKER);
-        seats = new Seats(maxNodes);
+        keys = new KeyLimiter(maxNodes);
         operations = getRuntimeContext().getMetricGroup().counter("operations");
-        getRuntimeContext().getMetricGroup().gauge("nodes", seats::count);
+        getRuntimeContext().getMetricGroup().gauge("nodes", keys::count);
     }
 
     @Override
     public void processElement(Batch batch, Context context, Collector<Digest> out) throws Exception {
         NodeTracker tracker = state.value();
-        if (!seats.take(context.getCurrentKey(), tracker != null || batch.endsWorkload())) {
+        if (!keys.admit(context.getCurrentKey(), tracker != null || batch.endsWorkload())) {
             String cause = "past the " + maxNodes + " nodes of limit.nodes";
             out.collect(rejection(List.of(batch), NodeTracker.secondOf(batch.arrival()), cause));
             return;
@@ -90,7 +90,7 @@ final class TrackFunction extends KeyedProcessFunction<String, Batch, Digest> {
             out.collect(digest);
         } else if (tracker != null && now - tracker.lastHeard() >= NodeTracker.MEMORY) {
             state.clear();
-            seats.free(context.getCurrentKey());
+            keys.release(context.getCurrentKey());
         }
     }
 

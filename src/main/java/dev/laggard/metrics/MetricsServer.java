@@ -12,8 +12,8 @@ import java.nio.charset.StandardCharsets;
 
 /** Serves gauges at {@code /metrics}. */
 public final class MetricsServer implements AutoCloseable {
-    private static final int PATIENCE_MILLIS = 5_000;
-    private static final int ENOUGH_BYTES = 1 << 20;
+    private static final int TIMEOUT_MILLIS = 5_000;
+    private static final int MAX_PROBE_BYTES = 1 << 20;
 
     private final HTTPServer server;
 
@@ -36,10 +36,10 @@ public final class MetricsServer implements AutoCloseable {
             URL url = new URL("http", target, port, "/metrics?name%5B%5D=" + Metric.LAG.series());
             HttpURLConnection connection = (HttpURLConnection) url.openConnection(Proxy.NO_PROXY);
             connection.setInstanceFollowRedirects(false);
-            connection.setConnectTimeout(PATIENCE_MILLIS);
-            connection.setReadTimeout(PATIENCE_MILLIS);
+            connection.setConnectTimeout(TIMEOUT_MILLIS);
+            connection.setReadTimeout(TIMEOUT_MILLIS);
             try (InputStream in = connection.getInputStream()) {
-                return new String(in.readNBytes(ENOUGH_BYTES), StandardCharsets.UTF_8)
+                return new String(in.readNBytes(MAX_PROBE_BYTES), StandardCharsets.UTF_8)
                         .contains("\n" + Metric.LAG.series() + " ");
             }
         } catch (IOException e) {

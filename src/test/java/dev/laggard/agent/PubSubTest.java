@@ -27,8 +27,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class PubSubTest {
-    private static final Parcel PARCEL =
-            new Parcel("w", "", "latency-1.txt", Rig.text(0, 50).getBytes(UTF_8));
+    private static final OutgoingMessage MESSAGE =
+            new OutgoingMessage("w", "", "latency-1.txt", Rig.text(0, 50).getBytes(UTF_8));
 
     /** Strictly, by Google's own definition of the request. */
     private static PublishRequest parse(Loopback.Request request) {
@@ -79,8 +79,9 @@ class PubSubTest {
     void publishesGzipToEachLanesTopicWithinTheLimits() throws Exception {
         try (Loopback server = new Loopback(PubSubTest::accept)) {
             Destination pubsub = open(server.url(), "none", Map.of(), "--signal-topic", "beats");
-            pubsub.send(Lane.LATENCY, List.of(PARCEL));
-            pubsub.send(Lane.SIGNALS, Collections.nCopies(1001, new Parcel("w", "", "node.txt", Lines.tick())));
+            pubsub.send(Lane.LATENCY, List.of(MESSAGE));
+            pubsub.send(
+                    Lane.SIGNALS, Collections.nCopies(1001, new OutgoingMessage("w", "", "node.txt", Lines.tick())));
 
             assertThat(server.requests)
                     .extracting(request -> request.uri().getPath().replace("/v1/projects/p/topics/", ""))
@@ -89,7 +90,7 @@ class PubSubTest {
                             .getMessages(0)
                             .getData()
                             .newInput()))
-                    .hasBinaryContent(PARCEL.body());
+                    .hasBinaryContent(MESSAGE.body());
             assertThat(server.requests.get(0).headers().containsKey("Authorization"))
                     .isFalse();
         }
@@ -99,7 +100,7 @@ class PubSubTest {
     void aKeyFileSignsItsOwnTokenAndAsksNoOtherServer(@TempDir Path dir) throws Exception {
         try (Loopback server = new Loopback(PubSubTest::accept)) {
             KeyPair pair = writeKey(dir.resolve("key.json"), server.url() + "/token");
-            open(server.url(), dir.resolve("key.json").toString(), Map.of()).send(Lane.SIGNALS, List.of(PARCEL));
+            open(server.url(), dir.resolve("key.json").toString(), Map.of()).send(Lane.SIGNALS, List.of(MESSAGE));
 
             assertThat(server.requests).hasSize(1);
             List<String> token = List.of(server.requests

@@ -83,11 +83,11 @@ final class Rig implements Destination {
     }
 
     @Override
-    public void send(Lane lane, List<Parcel> parcels) throws IOException, InterruptedException {
+    public void send(Lane lane, List<OutgoingMessage> messages) throws IOException, InterruptedException {
         beforeStoring.run(lane);
-        for (Parcel parcel : parcels) {
+        for (OutgoingMessage message : messages) {
             List<String> lines =
-                    new String(parcel.body(), StandardCharsets.UTF_8).lines().toList();
+                    new String(message.body(), StandardCharsets.UTF_8).lines().toList();
             sent.add(new Sent(lane, Lines.parse(lines.get(0)), lines.subList(1, lines.size())));
         }
         afterStoring.run(lane);

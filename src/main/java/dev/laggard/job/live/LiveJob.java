@@ -1,6 +1,5 @@
 package dev.laggard.job.live;
 
-import org.apache.flink.configuration.StateBackendOptions;
 import dev.laggard.entry.Entry;
 import dev.laggard.job.DetectorGraph;
 import dev.laggard.job.connect.Connector;
@@ -22,6 +21,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.configuration.StateBackendOptions;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.Collector;

@@ -27,7 +27,7 @@ public final class BacklogSorter {
     public record Taken(PubsubMessage message, long arrival) {}
 
     private final long longestWait;
-    private final long mostBytes;
+    private final long maxBytes;
     private final PriorityQueue<Waiting> byPublishing =
             new PriorityQueue<>(Comparator.comparingLong(Waiting::published).thenComparingLong(Waiting::serial));
     private final Map<Long, Waiting> byReceipt = new LinkedHashMap<>();
@@ -35,9 +35,9 @@ public final class BacklogSorter {
     private long bytes;
     private long latestTaken;
 
-    public BacklogSorter(long longestWaitMicros, long mostBytes) {
+    public BacklogSorter(long longestWaitMicros, long maxBytes) {
         this.longestWait = longestWaitMicros;
-        this.mostBytes = mostBytes;
+        this.maxBytes = maxBytes;
     }
 
     public void add(PubsubMessage message, long now) {
@@ -62,6 +62,6 @@ public final class BacklogSorter {
     }
 
     private boolean isOverLimit(long now) {
-        return bytes > mostBytes || now - byReceipt.values().iterator().next().received() >= longestWait;
+        return bytes > maxBytes || now - byReceipt.values().iterator().next().received() >= longestWait;
     }
 }

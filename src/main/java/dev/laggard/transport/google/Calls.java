@@ -24,7 +24,7 @@ final class Calls {
 
     private static final Logger LOG = LoggerFactory.getLogger(Calls.class);
     private static final long FIRST_PAUSE_MILLIS = 100;
-    private static final long LONGEST_PAUSE_MILLIS = 15_000;
+    private static final long MAX_PAUSE_MILLIS = 15_000;
     private static final Set<Status.Code> PASSING = EnumSet.of(
             Status.Code.UNAVAILABLE,
             Status.Code.INTERNAL,
@@ -108,7 +108,7 @@ final class Calls {
             }
             LOG.warn("{}; trying again", failure.getMessage());
             Thread.sleep(ThreadLocalRandom.current().nextLong(millis / 2, millis));
-            millis = Math.min(2 * millis, LONGEST_PAUSE_MILLIS);
+            millis = Math.min(2 * millis, MAX_PAUSE_MILLIS);
         }
     }
 }

@@ -25,8 +25,8 @@ import java.util.function.Consumer;
  * Trying again may write an entry twice, which Logging merges by its {@code insertId}.
  */
 public final class CloudLogging implements Delivery<Entry> {
-    private static final int MOST_ENTRIES = 1_000;
-    private static final int ENTRY_BYTES = 256 * 1024;
+    private static final int MAX_ENTRIES = 1_000;
+    private static final int MAX_ENTRY_BYTES = 256 * 1024;
 
     private final LogPlace place;
     private final Target target;
@@ -59,7 +59,7 @@ public final class CloudLogging implements Delivery<Entry> {
             }
         }
         for (List<LogEntry> batch :
-                Requests.split(ready, MOST_ENTRIES, Requests.MOST_BYTES, LogEntry::getSerializedSize)) {
+                Requests.split(ready, MAX_ENTRIES, Requests.MAX_BYTES, LogEntry::getSerializedSize)) {
             write(batch, refused);
         }
     }
@@ -72,7 +72,7 @@ public final class CloudLogging implements Delivery<Entry> {
         if (parsed.getPayloadCase() == LogEntry.PayloadCase.PAYLOAD_NOT_SET) {
             throw new InvalidProtocolBufferException("it has no payload");
         }
-        if (parsed.getSerializedSize() > ENTRY_BYTES) {
+        if (parsed.getSerializedSize() > MAX_ENTRY_BYTES) {
             throw new InvalidProtocolBufferException(parsed.getSerializedSize() + " bytes, over the limit of 256 KB");
         }
         return parsed;

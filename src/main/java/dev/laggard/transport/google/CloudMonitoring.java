@@ -16,9 +16,9 @@ import java.util.function.LongConsumer;
 
 /** Writes gauges. A replay makes points that are too old or out of order; those are counted and fail nothing. */
 public final class CloudMonitoring implements Delivery<Status> {
-    private static final int MOST_SERIES = 200;
-    private static final long OLDEST = 24 * 3_600 * Durations.SECOND;
-    private static final long FURTHEST_AHEAD = 300 * Durations.SECOND;
+    private static final int MAX_SERIES = 200;
+    private static final long MAX_AGE_MICROS = 24 * 3_600 * Durations.SECOND;
+    private static final long MAX_AHEAD_MICROS = 300 * Durations.SECOND;
 
     private final GaugePoints points;
     private final LongConsumer skipped;
@@ -44,12 +44,12 @@ public final class CloudMonitoring implements Delivery<Status> {
         for (Status status : statuses) {
             List<TimeSeries> due = points.due(status);
             long age = System.currentTimeMillis() * 1_000 - status.time();
-            if (age >= OLDEST || -age >= FURTHEST_AHEAD) {
+            if (age >= MAX_AGE_MICROS || -age >= MAX_AHEAD_MICROS) {
                 skipped.accept(due.size());
                 continue;
             }
             for (List<TimeSeries> batch :
-                    Requests.split(due, MOST_SERIES, Requests.MOST_BYTES, TimeSeries::getSerializedSize)) {
+                    Requests.split(due, MAX_SERIES, Requests.MAX_BYTES, TimeSeries::getSerializedSize)) {
                 write(request(batch), refused);
             }
         }
@@ -82,7 +82,7 @@ public final class CloudMonitoring implements Delivery<Status> {
     /** Monitoring has no dry run, so this offers a point that is too old to be stored. */
     @Override
     public String check() throws IOException, InterruptedException {
-        TimeSeries stale = points.probe(System.currentTimeMillis() * 1_000 - 7 * OLDEST);
+        TimeSeries stale = points.probe(System.currentTimeMillis() * 1_000 - 7 * MAX_AGE_MICROS);
         try {
             calls.once(client.createTimeSeriesCallable(), request(List.of(stale)), Calls.CHECK_TIMEOUT);
         } catch (Calls.Failure failure) {

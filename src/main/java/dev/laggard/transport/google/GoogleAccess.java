@@ -26,7 +26,7 @@ import java.util.Map;
  */
 public record GoogleAccess(String endpoint, boolean metadataServer) implements Serializable {
     private static final String PLAIN = "http://";
-    private static final int LARGEST_RESPONSE = 64 << 20;
+    private static final int MAX_RESPONSE_BYTES = 64 << 20;
 
     /** Follows PUBSUB_EMULATOR_HOST, which Google's Java client ignores. */
     public GoogleAccess orPubSubEmulator(Map<String, String> environment) {
@@ -43,7 +43,7 @@ public record GoogleAccess(String endpoint, boolean metadataServer) implements S
             ManagedChannel channel = Grpc.newChannelBuilder(
                             "dns:///" + endpoint.substring(PLAIN.length()), InsecureChannelCredentials.create())
                     .proxyDetector(address -> null)
-                    .maxInboundMessageSize(LARGEST_RESPONSE)
+                    .maxInboundMessageSize(MAX_RESPONSE_BYTES)
                     .build();
             client.setCredentialsProvider(NoCredentialsProvider.create());
             client.setTransportChannelProvider(

@@ -22,11 +22,11 @@ import org.slf4j.LoggerFactory;
 public final class PubSubInbox implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(PubSubInbox.class);
     private static final long PACE_MILLIS = 250;
-    private static final long LONGEST_PAUSE_MILLIS = 4_000;
+    private static final long MAX_PAUSE_MILLIS = 4_000;
     private static final long CLOSING_MILLIS = 5_000;
-    private static final int MOST_ACKS = 1_000;
+    private static final int MAX_ACKS = 1_000;
     /** Leaves room under the 512 KB of an ack request. */
-    private static final int ACK_BYTES = 400_000;
+    private static final int MAX_ACK_BYTES = 400_000;
 
     private interface Work {
         void run() throws InterruptedException;
@@ -114,7 +114,7 @@ public final class PubSubInbox implements AutoCloseable {
                 if (!wait || failure.status().getCode() != Status.Code.DEADLINE_EXCEEDED) {
                     LOG.warn("{}; pulling again", failure.getMessage());
                     Thread.sleep(pause);
-                    pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS);
+                    pause = Math.min(2 * pause, MAX_PAUSE_MILLIS);
                 }
             }
         }
@@ -139,7 +139,7 @@ public final class PubSubInbox implements AutoCloseable {
     private static List<Ticket> inBatches(List<Ticket> tickets, AckCall call) throws InterruptedException {
         List<Ticket> dealtWith = new ArrayList<>();
         for (List<Ticket> batch : Requests.split(
-                tickets, MOST_ACKS, ACK_BYTES, ticket -> ticket.ackId().length())) {
+                tickets, MAX_ACKS, MAX_ACK_BYTES, ticket -> ticket.ackId().length())) {
             try {
                 call.make(batch.stream().map(Ticket::ackId).toList());
             } catch (Calls.Failure failure) {

@@ -19,7 +19,7 @@ import java.util.Optional;
  * silence, so an outage would look like a job that has stopped sending.
  */
 public final class PubSubSubscription implements AutoCloseable {
-    private static final int MOST_MESSAGES = 1_000;
+    private static final int MAX_MESSAGES = 1_000;
     private static final Duration WAITING_PULL = Duration.ofSeconds(90);
     private static final Duration QUICK_CALL = Duration.ofSeconds(10);
 
@@ -43,7 +43,7 @@ public final class PubSubSubscription implements AutoCloseable {
     List<ReceivedMessage> pull(boolean wait) throws Calls.Failure, InterruptedException {
         PullRequest request = PullRequest.newBuilder()
                 .setSubscription(name)
-                .setMaxMessages(MOST_MESSAGES)
+                .setMaxMessages(MAX_MESSAGES)
                 .setReturnImmediately(!wait)
                 .build();
         try {

@@ -16,7 +16,7 @@ import java.util.function.Consumer;
 
 /** Publishes each entry as one message, with attributes that a subscription can filter on. */
 public final class PubSubTopic implements Delivery<Entry> {
-    private static final int MOST_MESSAGES = 1_000;
+    private static final int MAX_MESSAGES = 1_000;
     /** An attribute's value may have 1,024 bytes. */
     private static final int ATTRIBUTE_CHARACTERS = 256;
 
@@ -45,8 +45,8 @@ public final class PubSubTopic implements Delivery<Entry> {
         List<PubsubMessage> messages =
                 entries.stream().map(PubSubTopic::message).toList();
         for (List<PubsubMessage> batch :
-                Requests.split(messages, MOST_MESSAGES, Requests.MOST_BYTES, PubsubMessage::getSerializedSize)) {
-            if (batch.get(0).getSerializedSize() > Requests.MOST_BYTES) {
+                Requests.split(messages, MAX_MESSAGES, Requests.MAX_BYTES, PubsubMessage::getSerializedSize)) {
+            if (batch.get(0).getSerializedSize() > Requests.MAX_BYTES) {
                 refuse(batch.get(0), "too large for one message", refused);
             } else {
                 publish(batch, refused);

@@ -11,18 +11,18 @@ import java.util.function.ToIntFunction;
 /** What the clients do alike with their items. */
 final class Requests {
     /** Leaves room under the 10 MB that Logging and Pub/Sub allow. */
-    static final int MOST_BYTES = 9_000_000;
+    static final int MAX_BYTES = 9_000_000;
 
     private Requests() {}
 
     /** Splits items, in order, into lists within both limits. An item that is too large is a list of its own. */
-    static <T> List<List<T>> split(List<T> items, int mostItems, int mostBytes, ToIntFunction<T> size) {
+    static <T> List<List<T>> split(List<T> items, int maxItems, int maxBytes, ToIntFunction<T> size) {
         List<List<T>> requests = new ArrayList<>();
         int from = 0;
         long bytes = 0;
         for (int i = 0; i < items.size(); i++) {
             int next = size.applyAsInt(items.get(i));
-            if (i > from && (i - from == mostItems || bytes + next > mostBytes)) {
+            if (i > from && (i - from == maxItems || bytes + next > maxBytes)) {
                 requests.add(items.subList(from, i));
                 from = i;
                 bytes = 0;

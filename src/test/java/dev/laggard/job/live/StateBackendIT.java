@@ -59,8 +59,9 @@ class StateBackendIT {
         LiveJob.attach(env, JobFile.parse(text, "job.yaml", Map.of()));
         JobGraph graph = env.getStreamGraph().getJobGraph();
 
-        try (var cluster = new MiniCluster(
-                new MiniClusterConfiguration.Builder().setConfiguration(clusterOptions).build())) {
+        try (var cluster = new MiniCluster(new MiniClusterConfiguration.Builder()
+                .setConfiguration(clusterOptions)
+                .build())) {
             cluster.start();
             cluster.submitJob(graph).join();
             var backend = Jobs.until(

@@ -1,9 +1,9 @@
 package dev.laggard.job.connect.google;
 
-import dev.laggard.job.connect.internal.BatchingSinkOperator;
 import dev.laggard.job.connect.Check;
-import dev.laggard.transport.internal.BatchClient;
+import dev.laggard.job.connect.internal.BatchingSinkOperator;
 import dev.laggard.transport.google.Misconfiguration;
+import dev.laggard.transport.internal.BatchClient;
 import java.io.IOException;
 import java.util.List;
 

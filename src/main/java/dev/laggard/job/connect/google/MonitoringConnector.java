@@ -1,9 +1,9 @@
 package dev.laggard.job.connect.google;
 
-import dev.laggard.job.connect.internal.BatchingSinkOperator;
 import dev.laggard.job.connect.Check;
 import dev.laggard.job.connect.Outputs;
 import dev.laggard.job.connect.SinkConnector;
+import dev.laggard.job.connect.internal.BatchingSinkOperator;
 import dev.laggard.settings.Setting;
 import dev.laggard.settings.Settings;
 import dev.laggard.telemetry.DeadLetter;

@@ -1,9 +1,9 @@
 package dev.laggard.job.connect.internal;
 
 import dev.laggard.job.state.Types;
+import dev.laggard.settings.UserException;
 import dev.laggard.telemetry.DeadLetter;
 import dev.laggard.transport.internal.BatchClient;
-import dev.laggard.settings.UserException;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;

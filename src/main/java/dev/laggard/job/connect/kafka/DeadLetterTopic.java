@@ -1,10 +1,10 @@
 package dev.laggard.job.connect.kafka;
 
-import dev.laggard.job.connect.kafka.internal.sink.TopicWriter;
-import dev.laggard.job.connect.kafka.internal.Cluster;
 import dev.laggard.job.connect.Check;
 import dev.laggard.job.connect.DeadLetterConnector;
 import dev.laggard.job.connect.DeadLetterJson;
+import dev.laggard.job.connect.kafka.internal.Cluster;
+import dev.laggard.job.connect.kafka.internal.sink.TopicWriter;
 import dev.laggard.job.state.CodecType;
 import dev.laggard.job.state.SmileCodec;
 import dev.laggard.settings.Setting;

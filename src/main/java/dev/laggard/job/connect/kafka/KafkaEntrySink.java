@@ -1,11 +1,11 @@
 package dev.laggard.job.connect.kafka;
 
-import dev.laggard.job.connect.kafka.internal.sink.TopicWriter;
-import dev.laggard.job.connect.kafka.internal.Cluster;
 import dev.laggard.entry.Entry;
 import dev.laggard.job.connect.Check;
 import dev.laggard.job.connect.Outputs;
 import dev.laggard.job.connect.SinkConnector;
+import dev.laggard.job.connect.kafka.internal.Cluster;
+import dev.laggard.job.connect.kafka.internal.sink.TopicWriter;
 import dev.laggard.job.state.Types;
 import dev.laggard.settings.Setting;
 import dev.laggard.settings.Settings;

@@ -1,13 +1,13 @@
 package dev.laggard.job.connect.kafka;
 
-import dev.laggard.job.connect.kafka.internal.TopicChecks;
-import dev.laggard.job.connect.kafka.internal.Cluster;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.laggard.entry.Entry;
 import dev.laggard.job.connect.Check;
 import dev.laggard.job.connect.EntrySourceConnector;
+import dev.laggard.job.connect.kafka.internal.Cluster;
+import dev.laggard.job.connect.kafka.internal.TopicChecks;
 import dev.laggard.job.state.Types;
 import dev.laggard.settings.Setting;
 import dev.laggard.settings.Settings;

@@ -1,14 +1,14 @@
 package dev.laggard.job.connect.kafka;
 
-import dev.laggard.job.connect.kafka.internal.TopicChecks;
-import dev.laggard.job.connect.kafka.internal.Cluster;
-import dev.laggard.job.connect.kafka.internal.source.TelemetrySource;
-import dev.laggard.job.connect.kafka.internal.source.SourceConfig;
-import dev.laggard.job.connect.kafka.internal.source.Delivery;
-import dev.laggard.job.connect.kafka.internal.source.DecodeFunction;
 import dev.laggard.job.connect.Check;
 import dev.laggard.job.connect.Inputs;
 import dev.laggard.job.connect.SourceConnector;
+import dev.laggard.job.connect.kafka.internal.Cluster;
+import dev.laggard.job.connect.kafka.internal.TopicChecks;
+import dev.laggard.job.connect.kafka.internal.source.DecodeFunction;
+import dev.laggard.job.connect.kafka.internal.source.Delivery;
+import dev.laggard.job.connect.kafka.internal.source.SourceConfig;
+import dev.laggard.job.connect.kafka.internal.source.TelemetrySource;
 import dev.laggard.job.state.CodecType;
 import dev.laggard.job.state.SmileCodec;
 import dev.laggard.job.state.Types;

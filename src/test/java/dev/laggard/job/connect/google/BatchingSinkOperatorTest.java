@@ -1,12 +1,12 @@
 package dev.laggard.job.connect.google;
 
-import dev.laggard.job.connect.internal.BatchingSinkOperator;
 import static io.grpc.Status.Code.RESOURCE_EXHAUSTED;
 import static io.grpc.Status.Code.UNAVAILABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.laggard.entry.Entry;
+import dev.laggard.job.connect.internal.BatchingSinkOperator;
 import dev.laggard.job.state.Types;
 import dev.laggard.telemetry.DeadLetter;
 import dev.laggard.transport.google.CloudLogging;
@@ -29,8 +29,9 @@ class BatchingSinkOperatorTest {
 
     private OneInputStreamOperatorTestHarness<Entry, DeadLetter> holdingAnEntry(Duration retryFor) throws Exception {
         GoogleAccess access = server.access();
-        OneInputStreamOperatorTestHarness<Entry, DeadLetter> harness = new OneInputStreamOperatorTestHarness<>(
-                new BatchingSinkOperator<>(skipped -> new CloudLogging(access, new LogPlace("acme", "", null), retryFor)));
+        OneInputStreamOperatorTestHarness<Entry, DeadLetter> harness =
+                new OneInputStreamOperatorTestHarness<>(new BatchingSinkOperator<>(
+                        skipped -> new CloudLogging(access, new LogPlace("acme", "", null), retryFor)));
         harness.setup(Types.DEAD_LETTER.createSerializer(new SerializerConfigImpl()));
         harness.open();
         harness.processElement(ENTRY, 0);

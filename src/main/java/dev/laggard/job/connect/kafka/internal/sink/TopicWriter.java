@@ -1,7 +1,7 @@
 package dev.laggard.job.connect.kafka.internal.sink;
 
-import dev.laggard.job.connect.kafka.internal.TopicChecks;
 import dev.laggard.job.connect.kafka.internal.Cluster;
+import dev.laggard.job.connect.kafka.internal.TopicChecks;
 import dev.laggard.settings.Setting;
 import dev.laggard.settings.Settings;
 import java.util.List;

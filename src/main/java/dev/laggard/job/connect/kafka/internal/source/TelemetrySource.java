@@ -17,7 +17,8 @@ import org.apache.flink.core.memory.DataOutputSerializer;
  * Reads telemetry with a clock for each partition. Flink's own Kafka source cannot keep such a clock with a partition's
  * offset, tell a quiet partition from a closed one, or say when a subtask has all its partitions.
  */
-public record TelemetrySource(SourceConfig config) implements Source<Delivery, TelemetrySplit, TelemetryEnumerator.EnumeratorState> {
+public record TelemetrySource(SourceConfig config)
+        implements Source<Delivery, TelemetrySplit, TelemetryEnumerator.EnumeratorState> {
     @Override
     public Boundedness getBoundedness() {
         return Boundedness.CONTINUOUS_UNBOUNDED;
@@ -47,7 +48,8 @@ public record TelemetrySource(SourceConfig config) implements Source<Delivery, T
 
     @Override
     public SimpleVersionedSerializer<TelemetryEnumerator.EnumeratorState> getEnumeratorCheckpointSerializer() {
-        return new Stored<>(new SmileCodec<TelemetryEnumerator.EnumeratorState>(TelemetryEnumerator.EnumeratorState.class, 1) {});
+        return new Stored<>(
+                new SmileCodec<TelemetryEnumerator.EnumeratorState>(TelemetryEnumerator.EnumeratorState.class, 1) {});
     }
 
     private record Stored<T>(Codec<T> codec) implements SimpleVersionedSerializer<T> {

@@ -12,12 +12,12 @@ import java.util.HexFormat;
  * @param position not 0 if the file was truncated under a writer that kept its place
  */
 @SuppressWarnings("ArrayRecordComponent")
-record Head(long position, byte[] bytes, String fingerprint) {
-    static Head of(String owner, long position, byte[] bytes) {
+record FileFingerprint(long position, byte[] bytes, String fingerprint) {
+    static FileFingerprint of(String owner, long position, byte[] bytes) {
         try {
             MessageDigest digest = MessageDigest.getInstance("SHA-256");
             digest.update((owner + "\n" + position + "\n").getBytes(StandardCharsets.UTF_8));
-            return new Head(position, bytes, HexFormat.of().formatHex(digest.digest(bytes), 0, 8));
+            return new FileFingerprint(position, bytes, HexFormat.of().formatHex(digest.digest(bytes), 0, 8));
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException(e);
         }

@@ -9,8 +9,8 @@ import java.util.concurrent.TimeUnit;
  * Frees part of a file that CoMMA is still writing. Deleting it would free nothing and truncating it would race with
  * the writer, so this punches a hole. Java 17 cannot, so util-linux's fallocate does.
  */
-final class Holes {
-    private Holes() {}
+final class HolePuncher {
+    private HolePuncher() {}
 
     /** The file must be open in this process. It is named by its descriptor, since a job could swap its path. */
     static void punch(Object inode, long from, long to) throws IOException, InterruptedException {

@@ -6,6 +6,6 @@ package dev.laggard.agent;
  * @param fileName where it belongs in a capture
  */
 @SuppressWarnings("ArrayRecordComponent")
-record Parcel(String workload, String scope, String fileName, byte[] body) {
+record OutgoingMessage(String workload, String scope, String fileName, byte[] body) {
     static final String NODE_FILE = "node.txt";
 }
