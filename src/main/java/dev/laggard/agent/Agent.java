@@ -21,8 +21,14 @@ import org.jspecify.annotations.Nullable;
  * latency files; a third asks DCGM. None is ever interrupted, since that would close the files it reads.
  */
 public final class Agent implements AutoCloseable {
+
+    /** Heartbeats decide whether a process lives, so they leave well within the second that the detector judges. */
     private static final Duration SIGNAL_ROUND = Duration.ofMillis(250);
+
+
+    /** CoMMA writes a record 2 s late at best, so shipping more often would gain little. */
     private static final Duration LATENCY_ROUND = Duration.ofSeconds(1);
+
     private static final Duration RETRY = Duration.ofSeconds(1);
     private static final Duration STOP_LIMIT = Duration.ofSeconds(10);
     private static final Duration UPKEEP = Duration.ofMinutes(10);

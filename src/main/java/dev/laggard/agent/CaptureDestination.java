@@ -16,6 +16,10 @@ import java.util.List;
 
 /** Appends each message to its file under WORKLOAD/INSTANCE. Several nodes may share the folder. */
 final class CaptureDestination implements Destination {
+
+    /** Leaves room for a file's own name within the 255 bytes that file systems allow. */
+    private static final int MAX_NAME_LENGTH = 200;
+
     private final Path root;
     private final String instance;
 
@@ -44,7 +48,7 @@ final class CaptureDestination implements Destination {
     /** A job names its own workload, and must not choose a path by that. */
     private static String safe(String name) {
         String plain = name.replaceAll("[^A-Za-z0-9._@=+-]", "_").replaceFirst("^\\.", "_");
-        return plain.substring(0, Math.min(plain.length(), 200));
+        return plain.substring(0, Math.min(plain.length(), MAX_NAME_LENGTH));
     }
 
     /** The first scope with a pid gets the plain name. */

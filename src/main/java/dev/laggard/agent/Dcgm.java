@@ -34,6 +34,10 @@ final class Dcgm {
             "DCGM_FI_DEV_(\\w+)\\{(.*)}\\s+(\\d{1,20}(?:\\.\\d{1,30})?(?:[eE][+-]?\\d{1,2})?)(?:\\s.*)?");
     private static final Pattern LABEL = Pattern.compile("(\\w+)=\"((?:[^\"\\\\]++|\\\\.)*+)\"");
 
+    /** Prometheus's default, which exporters are made to meet. */
+    private static final Duration SCRAPE_TIMEOUT = Duration.ofSeconds(10);
+
+
     private record Scrape(Instant at, Map<Integer, Map<String, Long>> readings) {}
 
     private final URI address;
@@ -46,7 +50,7 @@ final class Dcgm {
     }
 
     Hardware read() throws IOException, InterruptedException {
-        Http.Answer answer = Http.ask(client, HttpRequest.newBuilder(address), Duration.ofSeconds(10));
+        Http.Answer answer = Http.ask(client, HttpRequest.newBuilder(address), SCRAPE_TIMEOUT);
         if (answer.status() != 200) {
             throw new IOException("HTTP " + answer.status());
         }

@@ -13,11 +13,15 @@ import java.util.HexFormat;
  */
 @SuppressWarnings("ArrayRecordComponent")
 record FileFingerprint(long position, byte[] bytes, String fingerprint) {
+
+    /** Stored in offsets and sent as the file id, so it cannot change. */
+    private static final int HASH_BYTES = 8;
+
     static FileFingerprint of(String owner, long position, byte[] bytes) {
         try {
             MessageDigest digest = MessageDigest.getInstance("SHA-256");
             digest.update((owner + "\n" + position + "\n").getBytes(StandardCharsets.UTF_8));
-            return new FileFingerprint(position, bytes, HexFormat.of().formatHex(digest.digest(bytes), 0, 8));
+            return new FileFingerprint(position, bytes, HexFormat.of().formatHex(digest.digest(bytes), 0, HASH_BYTES));
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException(e);
         }

@@ -9,7 +9,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A latency or tap file, held open so that it can be read to its end after a rename or a deletion. */
 final class FollowedFile {
+
+    /** Bytes. Freeing starts a process, so it waits until there is much to free. */
     private static final long FREE_EVERY = 8 << 20;
+
 
     private final Object inode;
     private final FileChannel channel;

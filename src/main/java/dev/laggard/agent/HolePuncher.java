@@ -10,6 +10,12 @@ import java.util.concurrent.TimeUnit;
  * the writer, so this punches a hole. Java 17 cannot, so util-linux's fallocate does.
  */
 final class HolePuncher {
+
+    private static final int TIMEOUT_SECONDS = 60;
+
+    private static final int MAX_QUOTED_BYTES = 300;
+
+
     private HolePuncher() {}
 
     /** The file must be open in this process. It is named by its descriptor, since a job could swap its path. */
@@ -23,11 +29,11 @@ final class HolePuncher {
                 .redirectErrorStream(true)
                 .start();
         try {
-            if (!fallocate.waitFor(60, TimeUnit.SECONDS)) {
-                throw new IOException("fallocate did not finish in 60 s");
+            if (!fallocate.waitFor(TIMEOUT_SECONDS, TimeUnit.SECONDS)) {
+                throw new IOException("fallocate did not finish in " + TIMEOUT_SECONDS + " s");
             }
             if (fallocate.exitValue() != 0) {
-                String said = new String(fallocate.getInputStream().readNBytes(300), StandardCharsets.UTF_8);
+                String said = new String(fallocate.getInputStream().readNBytes(MAX_QUOTED_BYTES), StandardCharsets.UTF_8);
                 throw new IOException(
                         said.replace(descriptor.toString(), "the file").strip());
             }

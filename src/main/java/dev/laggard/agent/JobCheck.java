@@ -15,7 +15,10 @@ import java.util.TreeSet;
 /** Checks what one job has written on this node. */
 final class JobCheck {
     private static final int TAIL_BYTES = 1 << 20;
+
+    /** Twice the longest heartbeat interval that {@link CommaCheck} accepts. */
     private static final Duration STALE = Duration.ofMinutes(2);
+
 
     private final Listing folder;
     private final String subject;

@@ -18,7 +18,10 @@ final class JobFolders {
     private static final String NETWORK_FILE_SYSTEMS =
             "nfs\\d?|lustre|cifs|smb\\d?|gpfs|beegfs|ceph|wekafs|panfs|fuse\\.(gcsfuse|sshfs|glusterfs|daos|s3fs)";
     private static final Duration SETTLED = Duration.ofHours(1);
+
+    /** A minute, at four scans a second. */
     private static final int SCANS_BETWEEN_FULL = 240;
+
 
     private final JobFolder.Context context;
     private final Log log;

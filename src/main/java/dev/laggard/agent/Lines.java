@@ -17,7 +17,10 @@ import org.jspecify.annotations.Nullable;
 /** The lines that the agent writes itself. */
 final class Lines {
     static final ObjectMapper JSON = new ObjectMapper();
+
+    /** The longest host name that DNS allows. */
     static final int MAX_NAME = 253;
+
 
     private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Cs}\\p{Zl}\\p{Zp}]");
 

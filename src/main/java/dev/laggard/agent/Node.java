@@ -24,6 +24,9 @@ import org.jspecify.annotations.Nullable;
  */
 record Node(String instance, String host, boolean hostIsGiven, Map<Fact, String> facts, Map<String, String> labels) {
 
+    private static final Duration METADATA_TIMEOUT = Duration.ofSeconds(10);
+
+
     static Node identify(AgentOptions options) throws InterruptedException {
         String host = options.host == null ? hostName() : checked("--host", options.host);
         String instance = host;
@@ -95,7 +98,7 @@ record Node(String instance, String host, boolean hostIsGiven, Map<Fact, String>
             throws IOException, InterruptedException {
         HttpRequest.Builder request = HttpRequest.newBuilder(server.resolve("/computeMetadata/v1/" + path))
                 .header("Metadata-Flavor", "Google");
-        Http.Answer answer = Http.ask(client, request, Duration.ofSeconds(10));
+        Http.Answer answer = Http.ask(client, request, METADATA_TIMEOUT);
         if (answer.status() != 200 && answer.status() != 404) {
             throw new IOException("HTTP " + answer.status() + " for " + path);
         }

@@ -18,11 +18,17 @@ import org.jspecify.annotations.Nullable;
 final class ProcessTable {
     static final ProcessTable SYSTEM = new ProcessTable(Path.of("/proc"));
 
+
+    /** Fields of /proc/PID/stat, counted from the one after the command's name. */
     private static final int STATE = 0;
+
     private static final int PARENT = 1;
     private static final int FLAGS = 6;
     private static final int START_TIME = 19;
+
+    /** Linux's PF_KTHREAD flag. */
     private static final long KERNEL_THREAD = 0x200000;
+
 
     /** A process, which its start time tells from a later one with its pid. */
     record Found(Path folder, String startTime) {

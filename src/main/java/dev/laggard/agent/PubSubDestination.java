@@ -30,9 +30,19 @@ import org.jspecify.annotations.Nullable;
 
 /** Pub/Sub's REST API, which passes proxies and networks that allow nothing but HTTPS. */
 final class PubSubDestination implements Destination {
+
+    /** Of a server's error, which may be a proxy's whole page. */
+    private static final int MAX_QUOTED_CHARS = 300;
+
+
+    private static final Duration PUBLISH_TIMEOUT = Duration.ofSeconds(30);
+
     private static final String SCOPE = "https://www.googleapis.com/auth/pubsub";
     private static final URI TOKEN_SERVER = URI.create("https://oauth2.googleapis.com");
+
+    /** Pub/Sub's limit for one request. */
     private static final int MAX_MESSAGES = 1000;
+
 
     private final String project;
     private final AgentOptions options;
@@ -113,7 +123,7 @@ final class PubSubDestination implements Destination {
         if (credentials != null) {
             credentials.getRequestMetadata(uri).forEach((name, all) -> all.forEach(one -> request.header(name, one)));
         }
-        Http.Answer answer = Http.ask(lane == Lane.SIGNALS ? signals : latency, request, Duration.ofSeconds(30));
+        Http.Answer answer = Http.ask(lane == Lane.SIGNALS ? signals : latency, request, PUBLISH_TIMEOUT);
         if (answer.status() != 200) {
             throw new IOException("HTTP " + answer.status() + " " + errorOf(answer.body()));
         }
@@ -124,7 +134,7 @@ final class PubSubDestination implements Destination {
 
     private static String errorOf(String body) {
         String message = Lines.parse(body).path("error").path("message").asText(body);
-        return message.substring(0, Math.min(message.length(), 300));
+        return message.substring(0, Math.min(message.length(), MAX_QUOTED_CHARS));
     }
 
     private static byte[] gzip(byte[] bytes) throws IOException {

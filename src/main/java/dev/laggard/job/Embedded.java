@@ -13,6 +13,13 @@ import org.apache.flink.configuration.TaskManagerOptions;
 public final class Embedded {
     private static final String LOOPBACK = "127.0.0.1";
 
+    /** Within one process, a missed heartbeat or a late answer only means a busy machine. */
+    private static final Duration HEARTBEAT_TIMEOUT = Duration.ofMinutes(10);
+
+    private static final Duration RPC_TIMEOUT = Duration.ofMinutes(2);
+
+
+
     private Embedded() {}
 
     public static Configuration configuration() {
@@ -26,8 +33,7 @@ public final class Embedded {
                 .set(TaskManagerOptions.HOST, LOOPBACK)
                 // State is on the heap.
                 .set(TaskManagerOptions.MANAGED_MEMORY_SIZE, MemorySize.ofMebiBytes(1))
-                // Within one process, a missed heartbeat only means a busy machine.
-                .set(HeartbeatManagerOptions.HEARTBEAT_TIMEOUT, Duration.ofMinutes(10))
-                .set(RpcOptions.ASK_TIMEOUT_DURATION, Duration.ofMinutes(2));
+                .set(HeartbeatManagerOptions.HEARTBEAT_TIMEOUT, HEARTBEAT_TIMEOUT)
+                .set(RpcOptions.ASK_TIMEOUT_DURATION, RPC_TIMEOUT);
     }
 }

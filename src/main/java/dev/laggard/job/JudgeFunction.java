@@ -43,6 +43,10 @@ final class JudgeFunction extends KeyedBroadcastProcessFunction<String, Digest, 
 
     static final OutputTag<Status> STATUSES = new OutputTag<>("statuses", Types.STATUS);
 
+    /** Past the watermark, so that the tick after an outage still learns when it ended. */
+    private static final long OUTAGE_KEPT_MILLIS = 2_000;
+
+
     private final WorkloadSettings settings;
     private transient Inbox<Digest> inbox;
     private transient LiveState<WorkloadJudge> state;
@@ -85,7 +89,7 @@ final class JudgeFunction extends KeyedBroadcastProcessFunction<String, Digest, 
     public void processBroadcastElement(Outage outage, Context context, Collector<Entry> out) throws Exception {
         BroadcastState<String, Outage> outages = context.getBroadcastState(OUTAGES);
         for (var each = outages.iterator(); each.hasNext(); ) {
-            if (each.next().getValue().until() / 1_000 + 2_000 < context.currentWatermark()) {
+            if (each.next().getValue().until() / 1_000 + OUTAGE_KEPT_MILLIS < context.currentWatermark()) {
                 each.remove();
             }
         }

@@ -38,6 +38,9 @@ public final class EmbeddedJob implements AutoCloseable {
     private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
     private static final int STOP_SECONDS = 20;
 
+    private static final long FAILURE_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+
+
     private final StateDirectory state;
     private final @Nullable Path resumedFrom;
     private final MiniCluster cluster;
@@ -154,7 +157,7 @@ public final class EmbeddedJob implements AutoCloseable {
                 LOG.warn("The job is restarting after: {}", failure);
             }
             reported = failure;
-            LockSupport.parkNanos(5 * POLL_NANOS);
+            LockSupport.parkNanos(FAILURE_POLL_NANOS);
         }
         if (!closing) {
             result.join().getSerializedThrowable().ifPresent(failure -> {

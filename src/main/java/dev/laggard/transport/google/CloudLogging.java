@@ -26,7 +26,10 @@ import java.util.function.Consumer;
  */
 public final class CloudLogging implements Delivery<Entry> {
     private static final int MAX_ENTRIES = 1_000;
+
+    /** Cloud Logging's limit. */
     private static final int MAX_ENTRY_BYTES = 256 * 1024;
+
 
     private final LogPlace place;
     private final Target target;

@@ -16,9 +16,19 @@ import java.util.function.LongConsumer;
 
 /** Writes gauges. A replay makes points that are too old or out of order; those are counted and fail nothing. */
 public final class CloudMonitoring implements Delivery<Status> {
+
+    /** Cloud Monitoring's limit for one request. */
     private static final int MAX_SERIES = 200;
+
+
+    /** Cloud Monitoring takes points from 25 hours ago to 5 minutes ahead. */
     private static final long MAX_AGE_MICROS = 24 * 3_600 * Durations.SECOND;
+
     private static final long MAX_AHEAD_MICROS = 300 * Durations.SECOND;
+
+    /** So old that the service refuses the point, and a check stores nothing. */
+    private static final long PROBE_AGE_MICROS = 7 * MAX_AGE_MICROS;
+
 
     private final GaugePoints points;
     private final LongConsumer skipped;
@@ -82,7 +92,7 @@ public final class CloudMonitoring implements Delivery<Status> {
     /** Monitoring has no dry run, so this offers a point that is too old to be stored. */
     @Override
     public String check() throws IOException, InterruptedException {
-        TimeSeries stale = points.probe(System.currentTimeMillis() * 1_000 - 7 * MAX_AGE_MICROS);
+        TimeSeries stale = points.probe(System.currentTimeMillis() * 1_000 - PROBE_AGE_MICROS);
         try {
             calls.once(client.createTimeSeriesCallable(), request(List.of(stale)), Calls.CHECK_TIMEOUT);
         } catch (Calls.Failure failure) {

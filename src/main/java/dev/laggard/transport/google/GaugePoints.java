@@ -23,7 +23,10 @@ import java.util.Map;
  * removes what is kept of it.
  */
 public final class GaugePoints {
+
+    /** Cloud Monitoring takes one point of a series in 5 s. */
     private static final long SPACING = 5 * Durations.SECOND;
+
     /** A label's value may have 1,024 bytes. */
     private static final int LABEL_CHARACTERS = 256;
 

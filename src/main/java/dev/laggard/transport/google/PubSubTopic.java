@@ -16,7 +16,10 @@ import java.util.function.Consumer;
 
 /** Publishes each entry as one message, with attributes that a subscription can filter on. */
 public final class PubSubTopic implements Delivery<Entry> {
+
+    /** Pub/Sub's limit for one request. */
     private static final int MAX_MESSAGES = 1_000;
+
     /** An attribute's value may have 1,024 bytes. */
     private static final int ATTRIBUTE_CHARACTERS = 256;
 

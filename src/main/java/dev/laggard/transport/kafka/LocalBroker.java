@@ -31,6 +31,9 @@ public final class LocalBroker implements AutoCloseable {
     private static final String HOST = "127.0.0.1";
     private static final int READY_ATTEMPTS = 600;
 
+    private static final long READY_PAUSE_MILLIS = 50;
+
+
     private final Map<String, String> config = new HashMap<>();
     private final String address;
     private final Time clock;
@@ -145,7 +148,7 @@ public final class LocalBroker implements AutoCloseable {
                 if (attempt == READY_ATTEMPTS || !(e.getCause() instanceof RetriableException)) {
                     throw e;
                 }
-                Thread.sleep(50);
+                Thread.sleep(READY_PAUSE_MILLIS);
             }
         }
     }

@@ -40,6 +40,17 @@ final class Ticker implements AutoCloseable {
             "request.timeout.ms", "2500",
             "delivery.timeout.ms", "3000");
 
+    /** The detector decides once a second, so more ticks would gain nothing. */
+    private static final long TICK_INTERVAL_MILLIS = 1_000;
+
+    private static final long FIRST_TICK_MILLIS = 100;
+
+    /** A tick that is still unsent is not worth delaying a shutdown for. */
+    private static final Duration CLOSE_TIMEOUT = Duration.ofMillis(500);
+
+
+
+
     private final KafkaProducer<byte[], byte[]> producer;
     private final Set<TopicPartition> partitions = ConcurrentHashMap.newKeySet();
     private final Map<TopicPartition, Long> tryingSince = new ConcurrentHashMap<>();
@@ -52,7 +63,7 @@ final class Ticker implements AutoCloseable {
     Ticker(Cluster cluster) {
         producer = new KafkaProducer<>(
                 cluster.client(Map.of(), SHORT_TIMEOUTS), new ByteArraySerializer(), new ByteArraySerializer());
-        timer.scheduleWithFixedDelay(this::tickAll, 100, 1_000, TimeUnit.MILLISECONDS);
+        timer.scheduleWithFixedDelay(this::tickAll, FIRST_TICK_MILLIS, TICK_INTERVAL_MILLIS, TimeUnit.MILLISECONDS);
     }
 
     static boolean isTick(byte @Nullable [] body) {
@@ -116,6 +127,6 @@ final class Ticker implements AutoCloseable {
     @Override
     public void close() {
         timer.shutdownNow();
-        producer.close(Duration.ofMillis(500));
+        producer.close(CLOSE_TIMEOUT);
     }
 }
