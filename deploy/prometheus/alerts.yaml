@@ -71,7 +71,7 @@ groups:
           severity: page
         annotations:
           summary: Laggard cannot see workload {{ $labels.workload }}
-          description: A hang there would go unnoticed. Its telemetryHealth entries say why, and how to mend it.
+          description: A hang there would go unnoticed. Its telemetryHealth entries say why, and how to fix it.
 
       - alert: LaggardRejectsTelemetry
         expr: >-

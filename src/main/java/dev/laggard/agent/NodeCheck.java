@@ -19,7 +19,7 @@ public final class NodeCheck {
 
     private static final long MIN_FREE_BYTES = 1L << 30;
 
-    /** @param remedy how to mend it; empty if it passed */
+    /** @param remedy how to fix it; empty if it passed */
     public record Result(String subject, boolean passed, String detail, String remedy) {
         static Result ok(String subject, String detail) {
             return new Result(Log.printable(subject), true, Log.printable(detail), "");

@@ -18,7 +18,7 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "doctor",
         description = {
-            "Checks a job file's sources and sinks, or this GPU node, and says how to mend what fails.",
+            "Checks a job file's sources and sinks, or this GPU node, and says how to fix what fails.",
             "Exits with 1 if a check fails."
         },
         footer = {"", "Examples:", "  laggard doctor jobs/pubsub-to-cloud-logging.yaml", "  laggard doctor --node"})

@@ -3,7 +3,7 @@ package dev.laggard.job.connect;
 /**
  * One thing that {@code doctor} looked at.
  *
- * @param remedy how to mend it; empty if it passed
+ * @param remedy how to fix it; empty if it passed
  */
 public record Check(String subject, boolean passed, String detail, String remedy) {
     public static Check passed(String subject, String detail) {

@@ -131,8 +131,8 @@ public final class EmbeddedJob implements AutoCloseable {
     private RuntimeException explain(Throwable failure) {
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
             cause = SerializedThrowable.get(cause, EmbeddedJob.class.getClassLoader());
-            if (cause instanceof UserException mendable) {
-                return mendable;
+            if (cause instanceof UserException fixable) {
+                return fixable;
             }
             if (String.valueOf(cause.getMessage()).contains("Cannot map checkpoint/savepoint state")) {
                 return new UserException("the saved state has a source or sink that the job file no longer names;"

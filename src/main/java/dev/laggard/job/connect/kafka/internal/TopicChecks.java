@@ -26,7 +26,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Asks the brokers whether topics will do, and gives the command that mends each one that will not.
+ * Asks the brokers whether topics will do, and gives the command that fixes each one that will not.
  *
  * @param stamped whether the broker must stamp each message's arrival
  */
@@ -136,7 +136,7 @@ public record TopicChecks(Cluster cluster, List<String> topics, List<AclOperatio
         String detail = jaas
                 ? "sasl.jaas.config is not of the form: MODULE required username=\"...\" password=\"...\";"
                 : String.valueOf(cause.getMessage());
-        return Check.failed(subject, detail, "Mend bootstrap-servers or properties in the job file.");
+        return Check.failed(subject, detail, "Fix bootstrap-servers or properties in the job file.");
     }
 
     private String command(String tool, String arguments) {
