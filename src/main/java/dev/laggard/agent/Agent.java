@@ -25,7 +25,6 @@ public final class Agent implements AutoCloseable {
     /** Heartbeats decide whether a process lives, so they leave well within the second that the detector judges. */
     private static final Duration SIGNAL_ROUND = Duration.ofMillis(250);
 
-
     /** CoMMA writes a record 2 s late at best, so shipping more often would gain little. */
     private static final Duration LATENCY_ROUND = Duration.ofSeconds(1);
 

@@ -37,7 +37,6 @@ final class Dcgm {
     /** Prometheus's default, which exporters are made to meet. */
     private static final Duration SCRAPE_TIMEOUT = Duration.ofSeconds(10);
 
-
     private record Scrape(Instant at, Map<Integer, Map<String, Long>> readings) {}
 
     private final URI address;

@@ -13,7 +13,6 @@ final class FollowedFile {
     /** Bytes. Freeing starts a process, so it waits until there is much to free. */
     private static final long FREE_EVERY = 8 << 20;
 
-
     private final Object inode;
     private final FileChannel channel;
     private final LineReader reader;

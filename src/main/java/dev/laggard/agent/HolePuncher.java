@@ -15,7 +15,6 @@ final class HolePuncher {
 
     private static final int MAX_QUOTED_BYTES = 300;
 
-
     private HolePuncher() {}
 
     /** The file must be open in this process. It is named by its descriptor, since a job could swap its path. */
@@ -33,7 +32,8 @@ final class HolePuncher {
                 throw new IOException("fallocate did not finish in " + TIMEOUT_SECONDS + " s");
             }
             if (fallocate.exitValue() != 0) {
-                String said = new String(fallocate.getInputStream().readNBytes(MAX_QUOTED_BYTES), StandardCharsets.UTF_8);
+                String said =
+                        new String(fallocate.getInputStream().readNBytes(MAX_QUOTED_BYTES), StandardCharsets.UTF_8);
                 throw new IOException(
                         said.replace(descriptor.toString(), "the file").strip());
             }

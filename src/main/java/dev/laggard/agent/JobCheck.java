@@ -19,7 +19,6 @@ final class JobCheck {
     /** Twice the longest heartbeat interval that {@link CommaCheck} accepts. */
     private static final Duration STALE = Duration.ofMinutes(2);
 
-
     private final Listing folder;
     private final String subject;
     private final List<Result> problems = new ArrayList<>();

@@ -22,7 +22,6 @@ final class JobFolders {
     /** A minute, at four scans a second. */
     private static final int SCANS_BETWEEN_FULL = 240;
 
-
     private final JobFolder.Context context;
     private final Log log;
     private final Map<String, JobFolder> folders = new TreeMap<>();

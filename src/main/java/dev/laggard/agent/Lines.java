@@ -21,7 +21,6 @@ final class Lines {
     /** The longest host name that DNS allows. */
     static final int MAX_NAME = 253;
 
-
     private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Cs}\\p{Zl}\\p{Zp}]");
 
     private Lines() {}

@@ -26,7 +26,6 @@ record Node(String instance, String host, boolean hostIsGiven, Map<Fact, String>
 
     private static final Duration METADATA_TIMEOUT = Duration.ofSeconds(10);
 
-
     static Node identify(AgentOptions options) throws InterruptedException {
         String host = options.host == null ? hostName() : checked("--host", options.host);
         String instance = host;

@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 final class ProcessTable {
     static final ProcessTable SYSTEM = new ProcessTable(Path.of("/proc"));
 
-
     /** Fields of /proc/PID/stat, counted from the one after the command's name. */
     private static final int STATE = 0;
 
@@ -28,7 +27,6 @@ final class ProcessTable {
 
     /** Linux's PF_KTHREAD flag. */
     private static final long KERNEL_THREAD = 0x200000;
-
 
     /** A process, which its start time tells from a later one with its pid. */
     record Found(Path folder, String startTime) {

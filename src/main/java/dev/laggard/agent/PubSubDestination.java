@@ -34,7 +34,6 @@ final class PubSubDestination implements Destination {
     /** Of a server's error, which may be a proxy's whole page. */
     private static final int MAX_QUOTED_CHARS = 300;
 
-
     private static final Duration PUBLISH_TIMEOUT = Duration.ofSeconds(30);
 
     private static final String SCOPE = "https://www.googleapis.com/auth/pubsub";
@@ -42,7 +41,6 @@ final class PubSubDestination implements Destination {
 
     /** Pub/Sub's limit for one request. */
     private static final int MAX_MESSAGES = 1000;
-
 
     private final String project;
     private final AgentOptions options;

@@ -18,8 +18,6 @@ public final class Embedded {
 
     private static final Duration RPC_TIMEOUT = Duration.ofMinutes(2);
 
-
-
     private Embedded() {}
 
     public static Configuration configuration() {

@@ -46,7 +46,6 @@ final class JudgeFunction extends KeyedBroadcastProcessFunction<String, Digest, 
     /** Past the watermark, so that the tick after an outage still learns when it ended. */
     private static final long OUTAGE_KEPT_MILLIS = 2_000;
 
-
     private final WorkloadSettings settings;
     private transient Inbox<Digest> inbox;
     private transient LiveState<WorkloadJudge> state;

@@ -40,7 +40,6 @@ public final class EmbeddedJob implements AutoCloseable {
 
     private static final long FAILURE_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
-
     private final StateDirectory state;
     private final @Nullable Path resumedFrom;
     private final MiniCluster cluster;

@@ -30,7 +30,6 @@ public final class CloudLogging implements Delivery<Entry> {
     /** Cloud Logging's limit. */
     private static final int MAX_ENTRY_BYTES = 256 * 1024;
 
-
     private final LogPlace place;
     private final Target target;
     private final Calls calls;

@@ -20,7 +20,6 @@ public final class CloudMonitoring implements Delivery<Status> {
     /** Cloud Monitoring's limit for one request. */
     private static final int MAX_SERIES = 200;
 
-
     /** Cloud Monitoring takes points from 25 hours ago to 5 minutes ahead. */
     private static final long MAX_AGE_MICROS = 24 * 3_600 * Durations.SECOND;
 
@@ -28,7 +27,6 @@ public final class CloudMonitoring implements Delivery<Status> {
 
     /** So old that the service refuses the point, and a check stores nothing. */
     private static final long PROBE_AGE_MICROS = 7 * MAX_AGE_MICROS;
-
 
     private final GaugePoints points;
     private final LongConsumer skipped;

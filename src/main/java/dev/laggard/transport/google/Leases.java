@@ -17,7 +17,6 @@ import java.util.function.Predicate;
 final class Leases {
     static final int SECONDS = 30;
 
-
     /** A third of a lease, which leaves time to try again if a renewal fails. */
     private static final long RENEW_AFTER_MILLIS = SECONDS * 1_000L / 3;
 

@@ -33,7 +33,6 @@ public final class LocalBroker implements AutoCloseable {
 
     private static final long READY_PAUSE_MILLIS = 50;
 
-
     private final Map<String, String> config = new HashMap<>();
     private final String address;
     private final Time clock;

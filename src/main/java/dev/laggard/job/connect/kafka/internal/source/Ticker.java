@@ -48,9 +48,6 @@ final class Ticker implements AutoCloseable {
     /** A tick that is still unsent is not worth delaying a shutdown for. */
     private static final Duration CLOSE_TIMEOUT = Duration.ofMillis(500);
 
-
-
-
     private final KafkaProducer<byte[], byte[]> producer;
     private final Set<TopicPartition> partitions = ConcurrentHashMap.newKeySet();
     private final Map<TopicPartition, Long> tryingSince = new ConcurrentHashMap<>();
