@@ -48,11 +48,20 @@ spec:
                 # As Cloud Logging spells the pod's labels, so that queries for Ray's logs find the findings too.
                 - name: LAGGARD_LABELS
                   value: k8s-pod/ray_io/cluster=$(LAGGARD_CLUSTER),k8s-pod/ray_io/is-ray-node=yes,k8s-pod/ray_io/node-type=worker
-                # These cost about 260 bytes of the node's disk for each operation until it is shipped, and a line for
-                # each heartbeat. ../node/comma.env has the optional settings and what they cost.
-                - {name: NCCL_TELEMETRY_MODE, value: "4"}
+                # CoMMA's full settings, as in ../node/comma.env, which says what each is for. Their cost in step
+                # time has not been measured. The first four alone are the light profile.
+                - {name: NCCL_TELEMETRY_MODE, value: "3"}
+                - {name: NCCL_PROFILER_USE_GPUVIZ, value: "true"}
                 - {name: NCCL_PROFILER_HEARTBEAT, value: "true"}
-                - {name: NCCL_PROFILER_HEARTBEAT_UPLOAD_INTERVAL, value: 10s}
+                - {name: NCCL_PROFILER_HEARTBEAT_UPLOAD_INTERVAL, value: "10s"}
+                - {name: NCCL_PROFILER_HEARTBEAT_COLLECTIVE_PROGRESS, value: "true"}
+                - {name: NCCL_PROFILER_TRACK_KERNEL_CH, value: "true"}
+                - {name: NCCL_PROFILER_TRACK_PROXYOP, value: "true"}
+                - {name: NCCL_PROFILER_TRACK_INTERPROCESS_PROXYOP, value: "true"}
+                - {name: NCCL_PROFILER_P2P_RECV_SAMPLE_RATE, value: "1.0"}
+                - {name: NCCL_PROFILER_SKIP_SMALL_COLLECTIVE, value: "false"}
+                - {name: NCCL_PROFILER_SKIP_SMALL_COLLECTIVE_STEPS, value: "false"}
+                - {name: NCCL_PROFILER_SKIP_NVLS, value: "false"}
                 - {name: NCCL_PROFILER_LATENCY_FILE, value: /laggard/job/latency-%p.txt}
                 - {name: NCCL_PROFILER_GPUVIZ_LIB, value: /laggard/lib/liblaggard-tap.so}
               resources:

@@ -64,12 +64,13 @@ final class JobCheck {
                 timed,
                 tapped,
                 "has no tap file, so hangs cannot be found",
-                "Set NCCL_PROFILER_GPUVIZ_LIB to liblaggard-tap.so, at a path that the job can see.");
+                "Set NCCL_PROFILER_GPUVIZ_LIB to liblaggard-tap.so, at a path that the job can see,"
+                        + " and NCCL_PROFILER_USE_GPUVIZ to true.");
         requireAll(
                 living,
                 timed,
                 "has no latency file, so stragglers cannot be found",
-                "Set NCCL_PROFILER_LATENCY_FILE to FOLDER/latency-%p.txt, and NCCL_TELEMETRY_MODE to 1 or 4.");
+                "Set NCCL_PROFILER_LATENCY_FILE to FOLDER/latency-%p.txt, and NCCL_TELEMETRY_MODE to 1 or 3.");
         requireAll(
                 living,
                 beating,

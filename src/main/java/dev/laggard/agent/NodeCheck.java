@@ -19,10 +19,14 @@ public final class NodeCheck {
 
     private static final long MIN_FREE_BYTES = 1L << 30;
 
-    /** @param remedy how to fix it; empty if it passed */
+    /** @param remedy how to fix it. A result that passed and yet has one is a warning */
     public record Result(String subject, boolean passed, String detail, String remedy) {
         static Result ok(String subject, String detail) {
             return new Result(Log.printable(subject), true, Log.printable(detail), "");
+        }
+
+        static Result warning(String subject, String detail, String remedy) {
+            return new Result(Log.printable(subject), true, Log.printable(detail), remedy);
         }
 
         static Result failed(String subject, String detail, String remedy) {

@@ -60,10 +60,8 @@ final class AgentCommand implements Callable<Integer> {
     private int print(List<NodeCheck.Result> results) {
         PrintWriter out = spec.commandLine().getOut();
         for (NodeCheck.Result result : results) {
-            out.println((result.passed() ? "ok    " : "FAIL  ") + result.subject() + ": " + result.detail());
-            if (!result.passed()) {
-                out.println("      " + result.remedy());
-            }
+            CheckText.lines(result.passed(), result.subject(), result.detail(), result.remedy())
+                    .forEach(out::println);
         }
         return results.stream().allMatch(NodeCheck.Result::passed) ? 0 : 1;
     }

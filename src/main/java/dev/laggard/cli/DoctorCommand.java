@@ -19,7 +19,7 @@ import picocli.CommandLine.Spec;
         name = "doctor",
         description = {
             "Checks a job file's sources and sinks, or this GPU node, and says how to fix what fails.",
-            "Exits with 1 if a check fails."
+            "Exits with 1 if a check fails. A warning counts as passed."
         },
         footer = {"", "Examples:", "  laggard doctor jobs/pubsub-to-cloud-logging.yaml", "  laggard doctor --node"})
 final class DoctorCommand implements Callable<Integer> {
@@ -67,11 +67,9 @@ final class DoctorCommand implements Callable<Integer> {
         out.println(heading);
         for (Check check : found) {
             checks++;
-            out.println((check.passed() ? "  ok    " : "  FAIL  ") + check.subject() + ": " + check.detail());
-            if (!check.passed()) {
-                failures++;
-                out.println("        " + check.remedy());
-            }
+            failures += check.passed() ? 0 : 1;
+            CheckText.lines(check.passed(), check.subject(), check.detail(), check.remedy())
+                    .forEach(line -> out.println("  " + line));
         }
     }
 }

@@ -3,13 +3,13 @@ package dev.laggard.agent;
 import static dev.laggard.agent.Texts.matches;
 import static dev.laggard.agent.Texts.read;
 import static dev.laggard.agent.Texts.readAll;
+import static dev.laggard.agent.Texts.variables;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.laggard.Installed;
 import dev.laggard.agent.NodeCheck.Result;
 import java.io.IOException;
-import java.io.StringReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -18,7 +18,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Properties;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -84,14 +83,6 @@ class DeployTest {
                 .orElseThrow();
     }
 
-    private static Map<String, String> variables(String text) throws IOException {
-        Properties properties = new Properties();
-        properties.load(new StringReader(text));
-        Map<String, String> all = new HashMap<>();
-        properties.stringPropertyNames().forEach(name -> all.put(name, properties.getProperty(name)));
-        return all;
-    }
-
     private String shell(String text, Map<String, String> variables) throws Exception {
         String moved = text.replace("/opt/laggard", bundle.toString())
                 .replace("/root/laggard/", bundle + "/")
@@ -106,7 +97,10 @@ class DeployTest {
     }
 
     private static void assertCommaIsReady(Path dir, Map<String, String> environment) {
-        assertThat(CommaCheck.run(dir, environment)).hasSize(4).allMatch(Result::passed);
+        assertThat(CommaCheck.run(dir, environment))
+                .allMatch(result -> result.passed() && result.remedy().isEmpty())
+                .map(Result::subject)
+                .contains("tracing");
     }
 
     @Test
@@ -136,6 +130,16 @@ class DeployTest {
         rig.stop();
         assertThat(rig.latency().get(0).source().path("workload").asText()).isEqualTo("slurm-47");
         assertThat(file.getParent()).doesNotExist();
+    }
+
+    @Test
+    void theLightProfileIsTheFullOneWithoutItsTracing() throws IOException {
+        Map<String, String> expected = variables(read("deploy/node/comma.env"));
+        for (CommaTracing setting : CommaTracing.values()) {
+            assertThat(expected.remove(setting.variable())).isEqualTo(setting.wanted);
+        }
+
+        assertThat(variables(read("deploy/node/comma-light.env"))).isEqualTo(expected);
     }
 
     @Test

@@ -20,15 +20,20 @@ class ManualTest {
     private static final Set<String> COMMA_SETTINGS = Set.of(
             "GPUVIZ_LIB",
             "HEARTBEAT",
+            "HEARTBEAT_COLLECTIVE_PROGRESS",
             "HEARTBEAT_UPLOAD_INTERVAL",
             "LATENCY_FILE",
             "OTEL_ENABLE",
             "OTEL_METRICS_MAX_CARDINALITY",
             "P2P_RECV_SAMPLE_RATE",
+            "SKIP_NVLS",
             "SKIP_SMALL_COLLECTIVE",
+            "SKIP_SMALL_COLLECTIVE_STEPS",
+            "TRACK_INTERPROCESS_PROXYOP",
             "TRACK_KERNEL_CH",
             "TRACK_PROXYOP",
-            "TRACK_STEPS");
+            "TRACK_STEPS",
+            "USE_GPUVIZ");
 
     @Test
     void everyVariableThatIsDeployedOrDocumentedIsRead() throws IOException {
@@ -43,6 +48,13 @@ class ManualTest {
         assertThat(matches("(?<=\")[A-Z]+_?[A-Z_]{3,}(?=\")", readAll("src/main/c")))
                 .contains("RANK")
                 .allMatch(read("docs/tap.md")::contains);
+    }
+
+    @Test
+    void theManualSaysWhatEachTracingSettingIsFor() throws IOException {
+        String page = read("docs/nodes.md");
+        assertThat(CommaTracing.values())
+                .allSatisfy(setting -> assertThat(page).contains("`" + setting.name() + "=" + setting.wanted + "`"));
     }
 
     @Test

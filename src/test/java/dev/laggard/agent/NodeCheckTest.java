@@ -8,7 +8,6 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -68,28 +67,70 @@ class NodeCheckTest {
 
     @ParameterizedTest
     @CsvSource({
-        "NCCL_TELEMETRY_MODE, 3",
-        "NCCL_PROFILER_LATENCY_FILE, DIR/job/latency.txt",
-        "NCCL_PROFILER_LATENCY_FILE, DIR/job/deeper/latency-%p.txt",
-        "NCCL_PROFILER_LATENCY_FILE, /home/latency-%p.txt",
-        "NCCL_PROFILER_GPUVIZ_LIB, libGPUViz.so",
-        "NCCL_PROFILER_HEARTBEAT, false",
-        "NCCL_PROFILER_HEARTBEAT_UPLOAD_INTERVAL, 10"
+        "NCCL_TELEMETRY_MODE, 0, FAIL",
+        "NCCL_TELEMETRY_MODE, on, FAIL",
+        "NCCL_TELEMETRY_MODE, 4, WARN",
+        "NCCL_TELEMETRY_MODE, '', WARN",
+        "NCCL_TELEMETRY_MODE, 1, ok",
+        "NCCL_PROFILER_LATENCY_FILE, DIR/job/latency.txt, FAIL",
+        "NCCL_PROFILER_LATENCY_FILE, DIR/job/deeper/latency-%p.txt, FAIL",
+        "NCCL_PROFILER_LATENCY_FILE, /home/latency-%p.txt, FAIL",
+        "NCCL_PROFILER_GPUVIZ_LIB, libGPUViz.so, FAIL",
+        "NCCL_PROFILER_USE_GPUVIZ, false, FAIL",
+        "NCCL_PROFILER_USE_GPUVIZ, 0, FAIL",
+        "NCCL_PROFILER_USE_GPUVIZ, '', ok",
+        "NCCL_PROFILER_HEARTBEAT, false, FAIL",
+        "NCCL_PROFILER_HEARTBEAT_UPLOAD_INTERVAL, 10, FAIL",
+        "NCCL_PROFILER_TRACK_PROXYOP, YES, ok",
+        "NCCL_PROFILER_TRACK_PROXYOP, on, WARN",
+        "NCCL_PROFILER_SKIP_NVLS, No, ok",
+        "NCCL_PROFILER_SKIP_NVLS, true, WARN",
+        "NCCL_PROFILER_SKIP_NVLS, '', WARN",
+        "NCCL_PROFILER_P2P_RECV_SAMPLE_RATE, 1, ok",
+        "NCCL_PROFILER_P2P_RECV_SAMPLE_RATE, 0.5, WARN",
+        "NCCL_PROFILER_P2P_RECV_SAMPLE_RATE, 100%, WARN"
     })
-    void namesTheOneWrongSetting(String name, String value) throws IOException {
-        Map<String, String> environment = new HashMap<>(Map.of(
-                "NCCL_TELEMETRY_MODE",
-                "4",
-                "NCCL_PROFILER_LATENCY_FILE",
-                dir + "/job/latency-%p.txt",
-                "NCCL_PROFILER_GPUVIZ_LIB",
-                Files.writeString(dir.resolve(".tap"), "LaggardTap_v1").toString(),
-                "NCCL_PROFILER_HEARTBEAT",
-                "true"));
+    void namesTheOneSettingThatDiffersFromTheShippedOnes(String name, String value, String expected)
+            throws IOException {
+        Map<String, String> environment = job("comma.env");
         environment.put(name, value.replace("DIR", dir.toString()));
 
-        assertThat(CommaCheck.run(dir, environment).stream().filter(result -> !result.passed()))
-                .extracting(Result::subject)
-                .containsExactly(name);
+        assertThat(CommaCheck.run(dir, environment).stream()
+                        .filter(result -> !result.remedy().isEmpty()))
+                .map(result -> (result.passed() ? "WARN " : "FAIL ") + result.subject())
+                .isEqualTo(expected.equals("ok") ? List.of() : List.of(expected + " " + name));
+    }
+
+    @Test
+    void theLightProfilePassesWithAWarningForEachThingThatItLoses() throws Exception {
+        Installed.program("fallocate");
+        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+        ProcessBuilder check = new ProcessBuilder(
+                java,
+                "-cp",
+                System.getProperty("java.class.path"),
+                "dev.laggard.cli.Laggard",
+                "doctor",
+                "--node",
+                "--dir",
+                dir.toString());
+        check.environment().keySet().removeIf(name -> name.startsWith("NCCL_"));
+        check.environment().putAll(job("comma-light.env"));
+
+        Programs.Run run = Programs.run(check);
+
+        assertThat(run.status()).as(run.output()).isZero();
+        assertThat(run.output().lines().filter(line -> line.startsWith("  WARN  ")))
+                .hasSameSizeAs(CommaTracing.values());
+        assertThat(run.output()).contains("WARN  NCCL_PROFILER_SKIP_NVLS: not set, so ", "Set it to false");
+    }
+
+    private Map<String, String> job(String profile) throws IOException {
+        Map<String, String> environment = Texts.variables(Texts.read("deploy/node/" + profile));
+        environment.put("NCCL_PROFILER_LATENCY_FILE", dir + "/job/latency-%p.txt");
+        environment.put(
+                "NCCL_PROFILER_GPUVIZ_LIB",
+                Files.writeString(dir.resolve(".tap"), "LaggardTap_v1").toString());
+        return environment;
     }
 }
