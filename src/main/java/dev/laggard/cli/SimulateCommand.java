@@ -37,19 +37,22 @@ import picocli.CommandLine.Spec;
         footer = {
             "",
             "Faults (each takes at=TIME; * also until=TIME):",
-            "  slow-gpu*, hot-gpu*, slow-nic*, slow-link*   rank=N,factor=X",
-            "  slow-node*                                   node=N,factor=X",
+            "  slow-gpu*, hot-gpu*, slow-nic*, slow-link*,",
+            "  hot-expert*                                  rank=N,factor=X",
+            "  slow-node*, slow-uplink*                     node=N,factor=X",
             "  slow-host*, checkpoint                       rank=N,for=TIME",
-            "  stall*, mismatch, crash                      rank=N",
+            "  stall*, mismatch, crash, exception,",
+            "  wedge, xid                                   rank=N",
             "  node-loss, telemetry-outage*,",
             "  telemetry-delay*                             node=N",
             "  everyone-slows*                              factor=X",
-            "  cancel, pause-notice                         for=TIME",
+            "  slow-storage*, cancel, pause-notice          for=TIME",
             "  idle-workers-removed                         count=N",
-            "  fabric-hang, kill, finish, restart",
+            "  fabric-hang, abort, kill, finish, restart",
+            "A slowdown comes and goes with every=TIME,lasting=TIME or one-step-in=N.",
             "",
             "Example:",
-            "  laggard simulate job --nodes 8 --tensor 4 --pipeline 2 --detailed \\",
+            "  laggard simulate job --nodes 8 --tensor 4 --pipeline 2 --full \\",
             "    --fault slow-gpu:rank=21,factor=1.3,at=60s"
         })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.

@@ -16,6 +16,9 @@ final class Agent {
     /** NVML's reason bit for a hardware thermal slowdown. */
     private static final long THERMAL_SLOWDOWN = 0x40;
 
+    /** "GPU has fallen off the bus". */
+    private static final long FATAL_XID = 79;
+
     final Machine machine;
     private final Plan plan;
     private final Attempt attempt;
@@ -26,6 +29,7 @@ final class Agent {
     private final int beat;
     private final List<Fault> faults;
     private final List<Fault> notices;
+    private int living;
 
     Agent(Plan plan, Attempt attempt, int node, Machine machine, Training training, List<Worker> workers) {
         this.plan = plan;
@@ -33,6 +37,7 @@ final class Agent {
         this.machine = machine;
         this.training = training;
         this.workers = workers;
+        living = workers.size();
         file = new Delivery.File(plan.nodeSource(machine), "node.txt", attempt.seed());
         noise = new Noise(attempt.seed(), "agent", node);
         beat = (int) (new Noise(plan.seed(), "beat", machine.index()).uniform() * HARDWARE_SECONDS);
@@ -53,10 +58,14 @@ final class Agent {
         }
         Consumer<Delivery> path = suffers(Fault.Type.TELEMETRY_OUTAGE, time) ? lost -> {} : out;
         long arrival = plan.micros(time + TRANSIT_SECONDS);
+        int before = living;
+        living = 0;
         for (Worker worker : workers) {
-            worker.read(training, time, arrival, path);
+            worker.read(time, arrival, path);
+            living += worker.isGone() ? 0 : 1;
         }
-        List<Line> lines = ownLines(second + beat, time);
+        List<Line> lines = ownLines(
+                second + beat, time, living < before && plan.reporting().promptPulses());
         if (!lines.isEmpty()) {
             path.accept(file.append(lines, arrival));
         }
@@ -71,10 +80,10 @@ final class Agent {
         return false;
     }
 
-    private List<Line> ownLines(long count, double time) {
+    private List<Line> ownLines(long count, double time, boolean pulseNow) {
         List<Line> lines = new ArrayList<>();
         long ts = machine.clock(time);
-        if (plan.reporting().pulses() && count % PULSE_SECONDS == 0) {
+        if (plan.reporting().pulses() && (pulseNow || count % PULSE_SECONDS == 0)) {
             List<Long> pids = workers.stream()
                     .filter(worker -> !worker.isGone())
                     .map(worker -> worker.latencyFile.source.pid())
@@ -103,6 +112,12 @@ final class Agent {
         readings.put("GPU_TEMP", Math.round((hot ? 92 : 64) + noise.between(-2, 2)));
         readings.put("SM_CLOCK", Math.round(1_980 / slowdown));
         readings.put("CLOCKS_EVENT_REASONS", hot ? THERMAL_SLOWDOWN : 0);
+        for (Fault xid : attempt.faults(Fault.Type.XID)) {
+            if (xid.target() == rank && xid.at() <= time) {
+                readings.put("XID_ERRORS", FATAL_XID);
+                readings.put("XID_AGE_S", (long) (time - xid.at()));
+            }
+        }
         int index = rank % attempt.job().gpusPerNode();
         Noise serial = new Noise(plan.seed(), machine.instance(), index);
         return new Hardware.Gpu(index, "GPU-" + new UUID(serial.bits(), serial.bits()), readings);

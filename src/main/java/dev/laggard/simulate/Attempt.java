@@ -59,8 +59,7 @@ record Attempt(
 
     private static Attempt idleWorkers(Job main, Fault removal, int firstMachine, long seed) {
         int count = (int) removal.amount();
-        Job job =
-                new Job(Job.Style.DDP, count, Math.max(2, main.gpusPerNode()), 1, 1, 1, false, 1, 0, 0.01, 0, 1, 0, 0);
+        Job job = Job.small(count, Math.max(2, main.gpusPerNode()));
         List<Integer> machines =
                 IntStream.range(firstMachine, firstMachine + count).boxed().toList();
         List<Fault> faults = List.of(Fault.finish().at(Math.min(25, removal.at() / 2)));

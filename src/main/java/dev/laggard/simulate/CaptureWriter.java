@@ -12,7 +12,7 @@ import java.util.Set;
 
 /** Writes a simulation as the files on its nodes. A large job has more files than may be open, so it appends in bursts. */
 final class CaptureWriter {
-    private static final int HELD_CHARS = 16 << 20;
+    private static final int MAX_HELD_CHARS = 16 << 20;
     /** One process in this many is caught with a line half written. */
     private static final int TORN_EVERY = 5;
 
@@ -30,7 +30,7 @@ final class CaptureWriter {
             Delivery delivery = cluster.next();
             delivery.writeTo(text(delivery.file()));
             heldChars += delivery.length();
-            if (heldChars > HELD_CHARS) {
+            if (heldChars > MAX_HELD_CHARS) {
                 flush();
             }
         }

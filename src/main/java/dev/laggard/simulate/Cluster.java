@@ -31,7 +31,7 @@ final class Cluster implements Iterator<Delivery> {
             Machine machine = Machine.of(attempt.machines().get(node), plan);
             List<Worker> local = new ArrayList<>();
             for (int gpu = 0; gpu < job.gpusPerNode(); gpu++) {
-                local.add(new Worker(plan, attempt, machine, node * job.gpusPerNode() + gpu));
+                local.add(new Worker(plan, attempt, training, machine, node * job.gpusPerNode() + gpu));
             }
             own.addAll(local);
             agents.add(new Agent(plan, attempt, node, machine, training, local));

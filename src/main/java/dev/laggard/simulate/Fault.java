@@ -10,7 +10,31 @@ import java.util.Locale;
  * @param amount the factor, seconds or count that the type asks for, else 0
  * @param until infinite unless it ends
  */
-public record Fault(Type type, int target, double amount, double at, double until) {
+public record Fault(Type type, int target, double amount, double at, double until, Rhythm rhythm) {
+
+    /** A steady fault. */
+    public Fault(Type type, int target, double amount, double at, double until) {
+        this(type, target, amount, at, until, Rhythm.STEADY);
+    }
+
+    /**
+     * When a slowdown acts, between its start and its end.
+     *
+     * @param every the seconds from one burst's start to the next; infinite for no bursts
+     * @param lasting each burst's seconds
+     * @param oneStepIn it acts in the steps whose number this divides
+     */
+    public record Rhythm(double every, double lasting, int oneStepIn) {
+        public static final Rhythm STEADY = new Rhythm(Double.POSITIVE_INFINITY, Double.POSITIVE_INFINITY, 1);
+
+        public boolean isSteady() {
+            return equals(STEADY);
+        }
+
+        boolean hasBursts() {
+            return every != Double.POSITIVE_INFINITY;
+        }
+    }
 
     /** What a type of fault happens to. */
     public enum Target {
@@ -48,7 +72,14 @@ public record Fault(Type type, int target, double amount, double at, double unti
         RESTART(Target.JOB, Amount.NONE, false),
         TELEMETRY_OUTAGE(Target.NODE, Amount.NONE, true),
         TELEMETRY_DELAY(Target.NODE, Amount.NONE, true),
-        IDLE_WORKERS_REMOVED(Target.JOB, Amount.COUNT, false);
+        IDLE_WORKERS_REMOVED(Target.JOB, Amount.COUNT, false),
+        SLOW_UPLINK(Target.NODE, Amount.FACTOR, true),
+        SLOW_STORAGE(Target.JOB, Amount.SECONDS, true),
+        HOT_EXPERT(Target.RANK, Amount.FACTOR, true),
+        WEDGE(Target.RANK, Amount.NONE, false),
+        XID(Target.RANK, Amount.NONE, false),
+        EXCEPTION(Target.RANK, Amount.NONE, false),
+        ABORT(Target.JOB, Amount.NONE, false);
 
         final Target target;
         final Amount amount;
@@ -73,17 +104,26 @@ public record Fault(Type type, int target, double amount, double at, double unti
             };
         }
 
+        /** Whether it slows the job down through no machine's fault. */
+        public boolean slowsJob() {
+            return this == SLOW_UPLINK || this == SLOW_STORAGE || this == HOT_EXPERT;
+        }
+
+        boolean canBeIntermittent() {
+            return slows() || slowsJob();
+        }
+
         /** Whether it stops the job short. */
         public boolean stops() {
             return switch (this) {
-                case STALL, MISMATCH, CRASH, NODE_LOSS, FABRIC_HANG, KILL, CANCEL -> true;
+                case STALL, MISMATCH, CRASH, NODE_LOSS, FABRIC_HANG, KILL, CANCEL, WEDGE, XID, EXCEPTION, ABORT -> true;
                 default -> false;
             };
         }
 
         /** False for the events of a healthy job's life. */
         public boolean harms() {
-            return slows() || stops();
+            return slows() || slowsJob() || stops();
         }
     }
 
@@ -119,6 +159,41 @@ public record Fault(Type type, int target, double amount, double at, double unti
     /** Transfers from the rank to one peer on another node take {@code factor} times as long. */
     public static Fault slowLink(int rank, double factor) {
         return of(Type.SLOW_LINK, rank, factor);
+    }
+
+    /** Transfers into and out of the node's rack take {@code factor} times as long. */
+    public static Fault slowUplink(int node, double factor) {
+        return of(Type.SLOW_UPLINK, node, factor);
+    }
+
+    /** Every rank waits for each batch, this long on average: mostly less, and now and then ten times as long. */
+    public static Fault slowStorage(double seconds) {
+        return of(Type.SLOW_STORAGE, 0, seconds);
+    }
+
+    /** The rank's experts or tables, and their copies in other groups, draw {@code factor} times their share. */
+    public static Fault hotExpert(int rank, double factor) {
+        return of(Type.HOT_EXPERT, rank, factor);
+    }
+
+    /** The rank's GPU never ends a kernel. Its CPU enqueues as far ahead as it may, and its heartbeats go on. */
+    public static Fault wedge(int rank) {
+        return of(Type.WEDGE, rank, 0);
+    }
+
+    /** A wedged GPU whose HARDWARE readings show a fatal XID. */
+    public static Fault xid(int rank) {
+        return of(Type.XID, rank, 0);
+    }
+
+    /** The rank raises a Python exception within about a step, then closes its communicators, flushes and exits. */
+    public static Fault exception(int rank) {
+        return of(Type.EXCEPTION, rank, 0);
+    }
+
+    /** An NCCL error: transfers stop, and within 3 s every rank closes its communicators, flushes and exits. */
+    public static Fault abort() {
+        return of(Type.ABORT, 0, 0);
     }
 
     /** The rank lives on, and enqueues nothing more. */
@@ -201,21 +276,37 @@ public record Fault(Type type, int target, double amount, double at, double unti
     }
 
     public Fault at(double seconds) {
-        return new Fault(type, target, amount, seconds, until);
+        return new Fault(type, target, amount, seconds, until, rhythm);
     }
 
     public Fault until(double seconds) {
-        return new Fault(type, target, amount, at, seconds);
+        return new Fault(type, target, amount, at, seconds, rhythm);
+    }
+
+    /** The slowdown acts only for the first {@code lasting} seconds of every {@code every}, from its start. */
+    public Fault bursts(double every, double lasting) {
+        return new Fault(type, target, amount, at, until, new Rhythm(every, lasting, rhythm.oneStepIn()));
+    }
+
+    /** The slowdown acts only in one step of so many. */
+    public Fault oneStepIn(int steps) {
+        return new Fault(type, target, amount, at, until, new Rhythm(rhythm.every(), rhythm.lasting(), steps));
     }
 
     boolean isActive(double time) {
-        return at <= time && time < until;
+        return at <= time && time < until && (!rhythm.hasBursts() || (time - at) % rhythm.every() < rhythm.lasting());
     }
 
     boolean covers(Job job, int rank) {
         return switch (type.target) {
-            case RANK -> rank == target;
-            case NODE -> job.node(rank) == target;
+            case RANK ->
+                type == Type.HOT_EXPERT
+                        ? Group.INNER.localRank(job, rank) == Group.INNER.localRank(job, target)
+                        : rank == target;
+            case NODE ->
+                type == Type.SLOW_UPLINK
+                        ? job.rack(rank) == job.rack(target * job.gpusPerNode())
+                        : job.node(rank) == target;
             case JOB -> true;
         };
     }

@@ -51,6 +51,13 @@ final class FaultSyntax {
         if (fault.until() != Double.POSITIVE_INFINITY) {
             pairs.add("until=" + plain(fault.until()) + "s");
         }
+        Fault.Rhythm rhythm = fault.rhythm();
+        if (rhythm.hasBursts()) {
+            pairs.add("every=" + plain(rhythm.every()) + "s,lasting=" + plain(rhythm.lasting()) + "s");
+        }
+        if (rhythm.oneStepIn() != 1) {
+            pairs.add("one-step-in=" + rhythm.oneStepIn());
+        }
         return type.label() + ":" + String.join(",", pairs);
     }
 
@@ -87,10 +94,17 @@ final class FaultSyntax {
         };
         double at = values.containsKey("at") ? seconds("at") : 0;
         double until = type.canEnd && values.containsKey("until") ? seconds("until") : Double.POSITIVE_INFINITY;
+        Fault fault = new Fault(type, target, amount, at, until);
+        if (type.canBeIntermittent() && (values.containsKey("every") || values.containsKey("lasting"))) {
+            fault = fault.bursts(seconds("every"), seconds("lasting"));
+        }
+        if (type.canBeIntermittent() && values.containsKey("one-step-in")) {
+            fault = fault.oneStepIn(whole("one-step-in"));
+        }
         if (!values.isEmpty()) {
             throw problem("it takes no '" + String.join("' or '", values.keySet()) + "'");
         }
-        return new Fault(type, target, amount, at, until);
+        return fault;
     }
 
     private String take(String key) {

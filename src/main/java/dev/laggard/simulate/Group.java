@@ -5,21 +5,30 @@ enum Group {
     WORLD,
     DATA,
     TENSOR,
-    PIPELINE;
+    PIPELINE,
+    /** Neighbouring replicas: a shard group, a context ring or a set of experts. */
+    INNER,
+    /** The ranks that have the same place in their inner groups. */
+    OUTER,
+    /** All ranks, for a thread beside the training loop. */
+    MONITOR;
 
     static final int COUNT = values().length;
 
     int stride(Job job) {
         return switch (this) {
-            case WORLD, TENSOR -> 1;
-            case DATA -> job.tensor();
+            case WORLD, MONITOR, TENSOR -> 1;
+            case DATA, INNER -> job.tensor();
+            case OUTER -> job.tensor() * job.inner();
             case PIPELINE -> job.ranksPerStage();
         };
     }
 
     int size(Job job) {
         return switch (this) {
-            case WORLD -> job.ranks();
+            case WORLD, MONITOR -> job.ranks();
+            case INNER -> job.inner();
+            case OUTER -> job.replicas() / job.inner();
             case DATA -> job.replicas();
             case TENSOR -> job.tensor();
             case PIPELINE -> job.pipeline();

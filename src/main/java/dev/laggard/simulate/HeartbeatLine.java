@@ -23,9 +23,12 @@ final class HeartbeatLine {
                 .put("eventCreationTs", time)
                 .putObject("heartbeat");
         for (Heartbeat.Active active : heartbeat.active()) {
-            ObjectNode counters =
-                    addComm(body, "activeComm", active.comm(), active.rank()).putObject("collSeq");
+            ObjectNode comm = addComm(body, "activeComm", active.comm(), active.rank());
+            ObjectNode counters = comm.putObject("collSeq");
             active.enqueued().forEach((name, seq) -> counters.put(name, seq.toString()));
+            if (active.netBytes() > 0) {
+                comm.putObject("collNetBytes").put("total", Long.toString(active.netBytes()));
+            }
         }
         for (Heartbeat.Closed closed : heartbeat.closed()) {
             addComm(body, "closedComm", closed.comm(), closed.rank()).put("closeTime", time);
@@ -75,11 +78,18 @@ final class HeartbeatLine {
             out.writeUInt64(1, active.comm());
             out.writeUInt32(2, active.rank());
             for (Map.Entry<String, Long> counter : active.enqueued().entrySet()) {
-                out.writeByteArray(3, message(entry -> {
-                    entry.writeString(1, counter.getKey());
-                    entry.writeUInt64(2, counter.getValue());
-                }));
+                out.writeByteArray(3, mapEntry(counter.getKey(), counter.getValue()));
             }
+            if (active.netBytes() > 0) {
+                out.writeByteArray(4, mapEntry("total", active.netBytes()));
+            }
+        });
+    }
+
+    private static byte[] mapEntry(String key, long value) {
+        return message(entry -> {
+            entry.writeString(1, key);
+            entry.writeUInt64(2, value);
         });
     }
 

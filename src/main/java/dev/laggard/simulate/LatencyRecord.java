@@ -1,63 +1,62 @@
 package dev.laggard.simulate;
 
-import dev.laggard.telemetry.OperationName;
 import dev.laggard.telemetry.Operations;
 import dev.laggard.telemetry.Timing;
 
 /**
  * A COLL or P2P line. Times are epoch microseconds by the node's clock.
  *
+ * @param proxies how many sending proxy operations it lists
+ * @param start theirs, or else {@code childStart}
  * @param end for a reclaimed record, when it was reclaimed
- * @param proxyStart the start of its sending proxy operation, if the timing is {@link Timing#PROXY}
  */
-record LatencyRecord(
-        Member member,
-        OperationName name,
-        long seq,
-        int peer,
-        long bytes,
-        Timing timing,
-        long ts,
-        long childStart,
-        long proxyStart,
-        long end) {
+record LatencyRecord(Call call, long seq, Timing timing, int proxies, long ts, long childStart, long start, long end) {
 
-    LatencyRecord reclaimedBy(long time) {
-        return new LatencyRecord(member, name, seq, peer, bytes, timing, ts, ts, ts, Math.min(end, time));
+    static LatencyRecord reclaimed(Call call, long seq, long ts, long end) {
+        return new LatencyRecord(call, seq, Timing.RECLAIMED, 0, ts, ts, ts, end);
+    }
+
+    /** As it is written when its communicator closes. */
+    LatencyRecord closedAt(long time) {
+        return end <= time ? this : reclaimed(call, seq, ts, Math.max(ts, time));
     }
 
     void addTo(Operations operations) {
-        long start = timing == Timing.PROXY ? proxyStart : childStart;
-        long seqOrPeer = name.isPointToPoint() ? peer : seq;
-        operations.add(member.comm(), member.rank(), name, seqOrPeer, bytes, timing, ts, start, end);
+        long seqOrPeer = call.name().isPointToPoint() ? call.peer() : seq;
+        Member member = call.member();
+        operations.add(member.comm(), member.rank(), call.name(), seqOrPeer, call.bytes(), timing, ts, start, end);
     }
 
     /** Keys are sorted, as CoMMA writes them. */
     Text writeTo(Text line, long pid) {
-        boolean collective = !name.isPointToPoint();
+        boolean collective = !call.name().isPointToPoint();
         boolean timed = timing != Timing.RECLAIMED;
-        line.add(collective ? "{\"algo\":\"ring\",\"args\":{\"size\":" : "{\"args\":{\"size\":")
-                .add(bytes);
-        line.add(collective ? "},\"cat\":\"COLL\"" : "},\"cat\":\"P2P\"");
+        if (collective) {
+            line.add("{\"algo\":\"").add(call.algorithm().label());
+            line.add("\",\"args\":{\"size\":").add(call.bytes()).add("},\"cat\":\"COLL\"");
+        } else {
+            line.add("{\"args\":{\"size\":").add(call.bytes()).add("},\"cat\":\"P2P\"");
+        }
         if (timed) {
             line.add(",\"child_dur\":").add(end - childStart);
             line.add(",\"child_start_ts\":").add(childStart);
         }
-        line.add(",\"comm_hash\":\"").add(member.commText());
+        line.add(",\"comm_hash\":\"").add(call.member().commText());
         line.add("\",\"dur\":").add(timed ? end - ts : 0);
-        boolean large = bytes > Reporting.SMALL_BYTES;
         if (collective) {
+            boolean large = call.sentBytes() > Reporting.SMALL_BYTES;
             line.add(large ? ",\"n_max_channel\":8,\"name\":\"" : ",\"n_max_channel\":1,\"name\":\"");
-            line.add(name.label());
+            line.add(call.name().label());
             line.add(large ? "\",\"ph\":\"X\",\"proto\":\"SIMPLE\"" : "\",\"ph\":\"X\",\"proto\":\"LL\"");
         } else {
-            line.add(",\"name\":\"").add(name.label());
-            line.add("\",\"peer\":").add(peer).add(",\"ph\":\"X\"");
+            line.add(",\"name\":\"").add(call.name().label());
+            line.add("\",\"peer\":").add(call.peer()).add(",\"ph\":\"X\"");
         }
-        if (timing == Timing.PROXY) {
-            writeProxy(line, pid);
+        for (int channel = 0; channel < proxies; channel++) {
+            writeProxy(line.add(channel == 0 ? ",\"proxyops\":[" : ","), channel, pid);
         }
-        line.add(",\"rank\":").add(member.rank()).add(timed ? "" : ",\"reclaimed\":true");
+        line.add(proxies > 0 ? "],\"rank\":" : ",\"rank\":").add(call.member().rank());
+        line.add(timed ? "" : ",\"reclaimed\":true");
         if (collective) {
             line.add(",\"seq_num\":").add(seq);
         }
@@ -67,15 +66,15 @@ record LatencyRecord(
         return line.add(",\"ts\":").add(ts).add("}\n");
     }
 
-    private void writeProxy(Text line, long pid) {
-        line.add(",\"proxyops\":[{\"cat\":\"PROXY\",\"channel_id\":0,\"chunk_size\":")
-                .add(Call.CHUNK_BYTES);
-        line.add(",\"dur\":").add(end - proxyStart);
-        line.add(",\"is_send\":true,\"n_steps\":").add(Call.steps(bytes));
+    private void writeProxy(Text line, int channel, long pid) {
+        line.add("{\"cat\":\"PROXY\",\"channel_id\":").add(channel);
+        line.add(",\"chunk_size\":").add(Call.CHUNK_BYTES);
+        line.add(",\"dur\":").add(end - start);
+        line.add(",\"is_send\":true,\"n_steps\":").add((call.steps() + proxies - 1) / proxies);
         line.add(",\"name\":\"ProxyOp\",\"parent\":\"<ncclop ").add(seq);
-        line.add(">\",\"peer\":").add(peer);
+        line.add(">\",\"peer\":").add(call.peer());
         line.add(",\"ph\":\"X\",\"pid\":").add(pid);
-        line.add(",\"rank\":").add(member.rank());
-        line.add(",\"ts\":").add(proxyStart).add("}]");
+        line.add(",\"rank\":").add(call.member().rank());
+        line.add(",\"ts\":").add(start).add("}");
     }
 }

@@ -10,6 +10,15 @@ final class Noise {
         state = mix(mix(mix(seed) + purpose.hashCode()) + index);
     }
 
+    /** A stream of its own for one step, rank or the like, whatever has been drawn from this one. */
+    static Noise keyed(long seed, long first, long second) {
+        return new Noise(mix(mix(seed + first) + second));
+    }
+
+    private Noise(long state) {
+        this.state = state;
+    }
+
     private static long mix(long value) {
         long z = (value ^ (value >>> 30)) * 0xbf58476d1ce4e5b9L;
         z = (z ^ (z >>> 27)) * 0x94d049bb133111ebL;

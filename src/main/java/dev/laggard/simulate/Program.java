@@ -5,113 +5,192 @@ import static dev.laggard.telemetry.OperationName.ALL_REDUCE;
 import static dev.laggard.telemetry.OperationName.BROADCAST;
 import static dev.laggard.telemetry.OperationName.REDUCE_SCATTER;
 
-import dev.laggard.telemetry.OperationName;
-import java.util.ArrayList;
+import dev.laggard.simulate.Item.Pattern;
 import java.util.List;
 
-/** What the ranks of one pipeline stage do in a training step. */
+/** What the ranks of one pipeline stage do in a step, for each kind of job. Sizes are mebibytes for a 2 s step. */
 final class Program {
-    private static final int DDP_BUCKETS = 5;
-    private static final int FSDP_LAYERS = 5;
-    private static final int LAYERS_PER_STAGE = 2;
+    /** Shares of a step's compute: the backward pass is twice the forward one. */
+    static final double FORWARD = 0.33;
+
+    static final double BACKWARD = 0.64;
+    static final double OPTIMIZER = 0.03;
+    /** The part of a layer's compute that depends on routing: its experts, or its embedding tables. */
+    private static final double EXPERT_SHARE = 0.5;
+
+    private static final double TABLE_SHARE = 0.25;
 
     private final Job job;
-    private final int stage;
-    private final List<Item> items = new ArrayList<>();
+    private final Script script;
+    private final int layers;
+    private final boolean training;
+    /** More layers split the same model more finely. */
+    private final double layerSize;
 
-    private Program(Job job, int stage) {
+    private Program(Job job, boolean training) {
         this.job = job;
-        this.stage = stage;
+        this.training = training;
+        script = new Script(job);
+        layers = job.model().layers();
+        layerSize = (double) usualLayers(job.style()) / layers;
     }
 
-    static List<Item> of(Job job, int stage) {
-        Program program = new Program(job, stage);
-        program.items.add(new Item.Load());
-        program.collective(job.tensor() > 1 ? Group.TENSOR : Group.DATA, BROADCAST, 2_048);
+    static int usualLayers(Job.Style style) {
+        return switch (style) {
+            case DDP, FSDP, HSDP -> 5;
+            case MEGATRON, MOE -> 2;
+            case RECOMMENDER -> 1;
+        };
+    }
+
+    /** A step of training, or else of evaluation, which has forward passes only. */
+    static List<Task> of(Job job, int stage, boolean training) {
+        Program program = new Program(job, training);
+        Script script = program.script;
+        script.add(new Item.Load(), Task.Stream.MAIN);
+        // A job that is tuned to overlap has no call that lines its replicas up before the first gradient.
+        script.blocking(job.tensor() > 1 || job.model().overlap() ? Group.TENSOR : Group.DATA, BROADCAST, 2_048);
         switch (job.style()) {
             case DDP -> program.ddp();
-            case FSDP -> program.fsdp();
-            case MEGATRON -> program.megatron();
+            case FSDP -> program.sharded(Group.DATA);
+            case HSDP -> program.sharded(Group.INNER);
+            case MEGATRON -> new PipelineProgram(job, stage, script, training).write();
+            case MOE -> program.experts();
+            case RECOMMENDER -> program.recommender();
         }
-        program.collective(Group.DATA, ALL_REDUCE, 4);
-        return List.copyOf(program.items);
+        if (job.habits().stepSync() || !training) {
+            // The loss, which the CPU then reads.
+            script.blocking(Group.DATA, ALL_REDUCE, 4);
+        }
+        return script.tasks();
+    }
+
+    /** How many calls a rank makes in the program, if no all-to-all has an empty split. */
+    static int maxCalls(Job job, List<Task> program) {
+        int calls = 0;
+        for (Task task : program) {
+            if (task.item() instanceof Item.Collective) {
+                calls++;
+            } else if (task.item() instanceof Item.Exchange exchange) {
+                calls += exchange.sends() && exchange.receives() ? 2 : 1;
+            } else if (task.item() instanceof Item.Shuffle shuffle) {
+                calls += shuffle.pattern() == Pattern.RING ? 2 : 2 * (job.inner() - 1);
+            }
+        }
+        return calls;
+    }
+
+    private long perLayer(double mebibytes) {
+        return script.mebibytes(mebibytes * layerSize);
     }
 
     private void ddp() {
-        compute(0.33);
-        for (int bucket = 0; bucket < DDP_BUCKETS; bucket++) {
-            compute(0.64 / DDP_BUCKETS);
-            collective(Group.DATA, ALL_REDUCE, mebibytes(640 + 128 * bucket));
-        }
-        compute(0.03);
-    }
-
-    private void fsdp() {
-        for (int layer = 0; layer < FSDP_LAYERS; layer++) {
-            collective(Group.DATA, ALL_GATHER, mebibytes(layer == 0 ? 384 : 256));
-            compute(0.33 / FSDP_LAYERS);
-        }
-        for (int layer = FSDP_LAYERS - 1; layer >= 0; layer--) {
-            collective(Group.DATA, ALL_GATHER, mebibytes(layer == 0 ? 384 : 256));
-            compute(0.64 / FSDP_LAYERS);
-            collective(Group.DATA, REDUCE_SCATTER, mebibytes(layer == 0 ? 768 : 512));
-        }
-        compute(0.03);
-    }
-
-    private void megatron() {
-        int count = job.microbatches();
-        int warmUp = job.oneForwardOneBackward() ? Math.min(job.pipeline() - 1 - stage, count) : count;
-        for (int batch = 0; batch < warmUp; batch++) {
-            exchange(stage - 1, false, true);
-            pass(0.33);
-            exchange(stage + 1, true, false);
-        }
-        for (int batch = warmUp; batch < count; batch++) {
-            if (batch == warmUp) {
-                exchange(stage - 1, false, true);
+        script.compute(FORWARD);
+        if (training) {
+            int reduced = Script.NOTHING;
+            for (int bucket = 0; bucket < layers; bucket++) {
+                script.compute(BACKWARD / layers);
+                reduced = script.start(Group.DATA, ALL_REDUCE, perLayer(640 + 128 * (bucket % 5)));
             }
-            pass(0.33);
-            exchange(stage + 1, true, true);
-            pass(0.64);
-            exchange(stage - 1, true, batch < count - 1);
-        }
-        for (int batch = 0; batch < warmUp; batch++) {
-            exchange(stage + 1, false, true);
-            pass(0.64);
-            exchange(stage - 1, true, false);
-        }
-        collective(Group.DATA, REDUCE_SCATTER, mebibytes(1_536));
-        collective(Group.PIPELINE, ALL_REDUCE, 4);
-        compute(0.03);
-        collective(Group.DATA, ALL_GATHER, mebibytes(768));
-    }
-
-    private void pass(double share) {
-        for (int layer = 0; layer < LAYERS_PER_STAGE; layer++) {
-            compute(share / job.microbatches() / LAYERS_PER_STAGE);
-            collective(Group.TENSOR, ALL_REDUCE, mebibytes(192));
+            script.await(reduced);
+            script.compute(OPTIMIZER);
         }
     }
 
-    private void compute(double share) {
-        items.add(new Item.Compute(share));
-    }
-
-    private void collective(Group group, OperationName name, long bytes) {
-        if (group.size(job) > 1) {
-            items.add(new Item.Collective(group, name, bytes));
+    /** Sharded over the group. With an inner group, each layer's shards are then all-reduced between the groups. */
+    private void sharded(Group group) {
+        int depth = job.model().overlap() ? job.model().prefetch() : 0;
+        int passes = training ? 2 * layers : layers;
+        int[] gathered = new int[passes];
+        int requested = 0;
+        int scattered = Script.NOTHING;
+        int reduced = Script.NOTHING;
+        for (int pass = 0; pass < passes; pass++) {
+            boolean forward = pass < layers;
+            // The backward pass prefetches only once it has begun.
+            for (; requested <= Math.min(pass + depth, (forward ? layers : passes) - 1); requested++) {
+                gathered[requested] = script.start(group, ALL_GATHER, perLayer(unit(requested)));
+            }
+            script.await(gathered[pass]);
+            script.compute((forward ? FORWARD : BACKWARD) / layers);
+            if (!forward) {
+                scattered = script.start(group, REDUCE_SCATTER, perLayer(2 * unit(pass)));
+                if (group == Group.INNER) {
+                    reduced = script.start(Group.OUTER, ALL_REDUCE, perLayer(2 * unit(pass)));
+                    script.chain(scattered, reduced);
+                }
+            }
+        }
+        if (training) {
+            script.await(scattered);
+            script.await(reduced);
+            script.compute(OPTIMIZER);
         }
     }
 
-    private void exchange(int peerStage, boolean sends, boolean receives) {
-        if (peerStage >= 0 && peerStage < job.pipeline()) {
-            items.add(new Item.Exchange(peerStage, sends, receives, mebibytes(48)));
+    /** The first layer, which the backward pass meets last, also holds the embeddings. */
+    private int unit(int pass) {
+        return pass == 0 || pass == 2 * layers - 1 ? 384 : 256;
+    }
+
+    private void experts() {
+        for (int layer = 0; layer < layers; layer++) {
+            script.compute(FORWARD * (1 - EXPERT_SHARE) / layers);
+            if (!job.model().hiddenAllToAll()) {
+                // The CPU must know the splits to enqueue the sends.
+                script.synchronize();
+            }
+            visitExperts(layer, FORWARD);
+        }
+        if (training) {
+            int dense = Script.NOTHING;
+            int copies = Script.NOTHING;
+            for (int layer = layers - 1; layer >= 0; layer--) {
+                visitExperts(layer, BACKWARD);
+                copies = script.start(Group.OUTER, ALL_REDUCE, perLayer(512));
+                script.compute(BACKWARD * (1 - EXPERT_SHARE) / layers);
+                dense = script.start(Group.DATA, ALL_REDUCE, perLayer(1_024));
+            }
+            script.await(dense);
+            script.await(copies);
+            script.compute(OPTIMIZER);
         }
     }
 
-    /** Sizes suit a step of 2 s. Shorter steps belong to smaller models, so transfers keep their share. */
-    private long mebibytes(int count) {
-        return Math.max(1, Math.round(count * Math.min(2, job.stepSeconds() / 2))) << 20;
+    private void visitExperts(int layer, double pass) {
+        script.add(new Item.Shuffle(Pattern.DISPATCH, layer, perLayer(512)), Task.Stream.MAIN);
+        script.compute(pass * EXPERT_SHARE / layers, layer);
+        script.add(new Item.Shuffle(Pattern.COMBINE, layer, perLayer(512)), Task.Stream.MAIN);
+    }
+
+    /** Each layer is a set of tables: indices go to their owners, embeddings come back, and gradients go there. */
+    private void recommender() {
+        double dense = (1 - TABLE_SHARE) / 2;
+        int embeddings = Script.NOTHING;
+        for (int layer = 0; layer < layers; layer++) {
+            script.await(script.add(new Item.Shuffle(Pattern.DISPATCH, layer, perLayer(32)), Task.Stream.INNER));
+            script.compute(FORWARD * TABLE_SHARE / layers, layer);
+            embeddings = script.add(new Item.Shuffle(Pattern.COMBINE, layer, perLayer(2_048)), Task.Stream.INNER);
+        }
+        script.compute(FORWARD * dense);
+        script.await(embeddings);
+        script.compute(FORWARD * dense);
+        if (training) {
+            script.compute(BACKWARD * dense);
+            script.start(Group.DATA, ALL_REDUCE, script.mebibytes(1_024));
+            int[] gradients = new int[layers];
+            for (int layer = 0; layer < layers; layer++) {
+                Item shuffle = new Item.Shuffle(Pattern.DISPATCH, layer, perLayer(2_048));
+                gradients[layer] = script.add(shuffle, Task.Stream.INNER);
+            }
+            script.compute(BACKWARD * dense);
+            int reduced = script.start(Group.DATA, ALL_REDUCE, script.mebibytes(768));
+            for (int layer = 0; layer < layers; layer++) {
+                script.await(gradients[layer]);
+                script.compute(BACKWARD * TABLE_SHARE / layers, layer);
+            }
+            script.await(reduced);
+            script.compute(OPTIMIZER);
+        }
     }
 }

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Builds a {@link Simulation}. Times are seconds. Unless told otherwise a job has 4 GPUs a node and 2 s steps, and
@@ -17,6 +18,11 @@ import java.util.Map;
  * }</pre>
  */
 public final class Scenario {
+    /** A {@link #runAhead} that no step is long enough to reach. */
+    public static final int WHOLE_STEP = 100_000;
+
+    private static final double NEVER = Double.POSITIVE_INFINITY;
+
     private final Job.Style style;
     private final int nodes;
     private final int tensor;
@@ -33,13 +39,36 @@ public final class Scenario {
     private double lastStage = 1;
     private double gcChance = 0.002;
     private double warmUp;
-    private boolean detailed;
+    private @Nullable Integer inner;
+    private int layers;
+    private boolean overlap;
+    private int prefetch = 1;
+    private double traffic = 1;
+    private int interleave = 1;
+    private double unevenSplits = 0.1;
+    private boolean allToAllOnly;
+    private boolean hiddenAllToAll;
+    private double cpuLoad;
+    private boolean stepSync = true;
+    private boolean torchrun;
+    private boolean killOnBadExit;
+    private double evaluateEvery = NEVER;
+    private double evaluateFor = 1;
+    private double rebuildEvery = NEVER;
+    private double rareAllReduceEvery = NEVER;
+    private double monitorEvery = NEVER;
+    private Algorithm algorithm = Algorithm.RING;
+    private boolean sockets;
+    private @Nullable Integer nodesPerRack;
+    private Reporting.Detail detail = Reporting.Detail.DEFAULT;
+    private boolean reportsCloses = true;
+    private boolean promptPulses;
     private boolean tap = true;
     private boolean jsonHeartbeats;
     private double heartbeat = 10;
     private boolean pulses = true;
     private boolean hardware;
-    private double graphsFrom = Double.POSITIVE_INFINITY;
+    private double graphsFrom = NEVER;
     private double clockSpread = 0.002;
     private Platform platform = Platform.SLURM;
     private String workload = "simulated";
@@ -53,6 +82,7 @@ public final class Scenario {
         this.tensor = tensor;
         this.pipeline = pipeline;
         this.runAhead = runAhead;
+        layers = Program.usualLayers(style);
     }
 
     /** Data parallel: gradients are all-reduced in buckets. */
@@ -68,6 +98,21 @@ public final class Scenario {
     /** Tensor and pipeline parallel. The ranks that are left make data-parallel replicas. */
     public static Scenario megatron(int nodes, int tensor, int pipeline) {
         return new Scenario(Job.Style.MEGATRON, nodes, tensor, pipeline, 6);
+    }
+
+    /** Hybrid sharding: fully sharded within each node, and gradients all-reduced between nodes. It overlaps. */
+    public static Scenario hsdp(int nodes) {
+        return new Scenario(Job.Style.HSDP, nodes, 1, 1, 3).overlap();
+    }
+
+    /** A mixture of experts: each layer sends tokens to its experts and back. Gradient buckets overlap. */
+    public static Scenario moe(int nodes) {
+        return new Scenario(Job.Style.MOE, nodes, 1, 1, 6).overlap();
+    }
+
+    /** Sharded embedding tables, whose all-to-alls run under the compute of a data-parallel dense model. */
+    public static Scenario recommender(int nodes) {
+        return new Scenario(Job.Style.RECOMMENDER, nodes, 1, 1, 6).overlap();
     }
 
     public Scenario with(Fault... more) {
@@ -123,7 +168,155 @@ public final class Scenario {
         return this;
     }
 
-    /** How many kernels and calls the CPU may enqueue beyond the one that the GPU is on, within a step. */
+    /**
+     * Gradient and parameter collectives run on streams of their own, under compute, and a sharded call's size is one
+     * rank's share.
+     */
+    public Scenario overlap() {
+        overlap = true;
+        return this;
+    }
+
+    /** The buckets of a data-parallel job, or the layers of any other in each stage. It sets the rate of calls. */
+    public Scenario layers(int count) {
+        layers = count;
+        return this;
+    }
+
+    /** How many layers ahead an overlapped, sharded job gathers; 1 unless told. */
+    public Scenario prefetch(int count) {
+        prefetch = count;
+        return this;
+    }
+
+    /** Multiplies the size of every large transfer. At 1 they take about a tenth of a step. */
+    public Scenario traffic(double factor) {
+        traffic = factor;
+        return this;
+    }
+
+    /**
+     * How many ranks shard a model under {@link #hsdp} (a node's, unless told), or take part in an all-to-all under
+     * {@link #moe} and {@link #recommender} (all, unless told).
+     */
+    public Scenario groupsOf(int ranks) {
+        inner = ranks;
+        return this;
+    }
+
+    /** Context parallelism under {@link #megatron}: so many ranks pass keys and values round a ring, under compute. */
+    public Scenario context(int ranks) {
+        return groupsOf(ranks);
+    }
+
+    /** Each pipeline stage holds so many chunks of the model, and its sends and receives run under compute. */
+    public Scenario interleave(int chunks) {
+        interleave = chunks;
+        return this;
+    }
+
+    /** How unevenly an all-to-all is split; 0.1 unless told. From about 0.15 some sends are too small to record. */
+    public Scenario unevenSplits(double spread) {
+        unevenSplits = spread;
+        return this;
+    }
+
+    /** No collective after the one that connects the job. */
+    public Scenario allToAllOnly() {
+        allToAllOnly = true;
+        return this;
+    }
+
+    /** All-to-alls bypass the profiler, as under DeepEP. */
+    public Scenario hiddenAllToAll() {
+        hiddenAllToAll = true;
+        return this;
+    }
+
+    public Scenario algorithm(Algorithm value) {
+        algorithm = value;
+        return this;
+    }
+
+    /** NCCL uses TCP sockets, so the time on the wire includes waiting for the receiver. */
+    public Scenario sockets() {
+        sockets = true;
+        return this;
+    }
+
+    /** Half the nodes, unless told. Only {@link Fault#slowUplink} tells racks apart. */
+    public Scenario nodesPerRack(int count) {
+        nodesPerRack = count;
+        return this;
+    }
+
+    /** The CPU's time to launch kernels over the GPU's time to run them; 0 unless told. */
+    public Scenario cpuLoad(double ratio) {
+        cpuLoad = ratio;
+        return this;
+    }
+
+    /** The CPU does not wait for the GPU at a step's end, so it may run ahead into the next step. */
+    public Scenario withoutStepSync() {
+        stepSync = false;
+        return this;
+    }
+
+    /** The CPUs set the pace and nothing holds them together, so they drift apart and one trails at no cost. */
+    public Scenario cpuBound() {
+        return cpuLoad(1.2).withoutStepSync().runAhead(WHOLE_STEP);
+    }
+
+    /** After each {@code every} seconds of training, about {@code lasting} seconds of forward passes. */
+    public Scenario evaluations(double every, double lasting) {
+        evaluateEvery = every;
+        evaluateFor = lasting;
+        return this;
+    }
+
+    /** About this often, the processes close all communicators but the world's and make new ones. */
+    public Scenario rebuildEvery(double period) {
+        rebuildEvery = period;
+        return this;
+    }
+
+    /** About this often, a step starts with a small all-reduce on a communicator that otherwise rests. */
+    public Scenario rareAllReduceEvery(double period) {
+        rareAllReduceEvery = period;
+        return this;
+    }
+
+    /** A thread all-reduces on a communicator of its own this often, and goes on when training stalls. */
+    public Scenario monitorEvery(double period) {
+        monitorEvery = period;
+        return this;
+    }
+
+    /** When a process fails, the others of its node are killed 1 to 5 s later. Implies {@link #promptPulses}. */
+    public Scenario torchrun() {
+        torchrun = true;
+        return promptPulses();
+    }
+
+    /** When a process fails, all others are killed 1 to 9 s later, as by srun. Implies {@link #promptPulses}. */
+    public Scenario killOnBadExit() {
+        killOnBadExit = true;
+        return promptPulses();
+    }
+
+    /** NCCL before 2.27, which never reports a close. */
+    public Scenario oldNccl() {
+        reportsCloses = false;
+        return this;
+    }
+
+    /** The agent also pulses as soon as a process has gone, as the real one does. */
+    public Scenario promptPulses() {
+        promptPulses = true;
+        return this;
+    }
+
+    /** How many kernels and calls the CPU may enqueue beyond the one that the GPU's main stream is on. */
     public Scenario runAhead(int items) {
         runAhead = items;
         return this;
@@ -161,8 +354,17 @@ public final class Scenario {
 
     /** CoMMA tracks kernel channels and proxy operations, and records every receive and small collective. */
     public Scenario detailed() {
-        detailed = true;
+        detail = Reporting.Detail.DETAILED;
         return this;
+    }
+
+    /**
+     * The settings that Laggard ships. Beyond {@link #detailed}, CoMMA shows the sends of small collectives, of NVLS
+     * and of other processes' proxies, and heartbeats count the bytes posted. Implies {@link #promptPulses}.
+     */
+    public Scenario full() {
+        detail = Reporting.Detail.FULL;
+        return promptPulses();
     }
 
     /** No HEARTBEAT or LINK lines. */
@@ -187,7 +389,7 @@ public final class Scenario {
         return this;
     }
 
-    /** HARDWARE lines every 10 s. A hot GPU turns them on by itself. */
+    /** HARDWARE lines every 10 s. A hot GPU or an XID turns them on by itself. */
     public Scenario hardware() {
         hardware = true;
         return this;
@@ -213,35 +415,60 @@ public final class Scenario {
 
     /** Throws UserException for a job that cannot exist, or a fault that cannot happen to it. */
     public Simulation build() {
-        Job job = new Job(
-                style,
-                nodes,
-                gpusPerNode,
-                tensor,
-                pipeline,
-                microbatches,
-                oneForwardOneBackward,
-                step,
-                runAhead,
-                jitter,
-                unevenBatches,
-                lastStage,
-                gcChance,
-                warmUp);
-        boolean readings = hardware || faults.stream().anyMatch(fault -> fault.type() == Fault.Type.HOT_GPU);
+        return new Simulation(plan());
+    }
+
+    Plan plan() {
+        boolean readings = hardware
+                || faults.stream()
+                        .anyMatch(fault -> fault.type() == Fault.Type.HOT_GPU || fault.type() == Fault.Type.XID);
         Reporting reporting = new Reporting(
-                detailed,
+                detail,
+                reportsCloses,
                 tap,
                 jsonHeartbeats,
                 heartbeat,
                 pulses,
+                promptPulses,
                 readings,
                 graphsFrom,
                 clockSpread,
                 Map.copyOf(clockErrors));
         long startMicros = ChronoUnit.MICROS.between(Instant.EPOCH, start);
-        Plan plan = new Plan(workload, seed, startMicros, seconds, job, reporting, platform, List.copyOf(faults));
+        Plan plan = new Plan(workload, seed, startMicros, seconds, job(), reporting, platform, List.copyOf(faults));
         Limits.check(plan);
-        return new Simulation(plan);
+        return plan;
+    }
+
+    private Job job() {
+        int usualInner = switch (style) {
+            case DDP, FSDP, MEGATRON -> 1;
+            case HSDP -> gpusPerNode;
+            case MOE, RECOMMENDER -> nodes * gpusPerNode;
+        };
+        return new Job(
+                style,
+                nodes,
+                gpusPerNode,
+                tensor,
+                pipeline,
+                inner == null ? usualInner : inner,
+                step,
+                new Job.Model(
+                        layers,
+                        overlap,
+                        prefetch,
+                        traffic,
+                        microbatches,
+                        oneForwardOneBackward,
+                        interleave,
+                        lastStage,
+                        unevenSplits,
+                        allToAllOnly,
+                        hiddenAllToAll),
+                new Job.Habits(
+                        runAhead, cpuLoad, stepSync, jitter, unevenBatches, gcChance, warmUp, torchrun, killOnBadExit),
+                new Job.Chores(evaluateEvery, evaluateFor, rebuildEvery, rareAllReduceEvery, monitorEvery),
+                new Job.Fabric(algorithm, sockets, nodesPerRack == null ? Math.max(1, nodes / 2) : nodesPerRack));
     }
 }

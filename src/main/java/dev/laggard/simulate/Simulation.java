@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -99,6 +100,12 @@ public final class Simulation {
         return plan.job().ranks();
     }
 
+    /** About how many calls the first rank makes each second while the job is healthy, recorded or not. */
+    public double callsPerSecond() {
+        Job job = plan.job();
+        return Program.maxCalls(job, Program.of(job, 0, true)) / job.stepSeconds();
+    }
+
     /** Nodes count from 0. Spares and idle workers follow the job's own. */
     public String instance(int node) {
         return Machine.of(node, plan).instance();
@@ -130,11 +137,8 @@ public final class Simulation {
     @Override
     public String toString() {
         Job job = plan.job();
-        String split = job.style() == Job.Style.MEGATRON
-                ? "tensor " + job.tensor() + " x pipeline " + job.pipeline() + " x data " + job.replicas()
-                : job.style().name();
-        return job.ranks() + " ranks on " + job.nodes() + " nodes, " + split + ", "
-                + (plan.reporting().detailed() ? "detailed" : "default") + " settings"
+        return job.ranks() + " ranks on " + job.nodes() + " nodes, " + job.describe() + ", "
+                + plan.reporting().detail().name().toLowerCase(Locale.ROOT) + " settings"
                 + (plan.reporting().tap() ? "" : ", no tap")
                 + (plan.faults().isEmpty() ? "" : ", " + plan.faults());
     }

@@ -11,28 +11,33 @@ import java.util.stream.IntStream;
 /**
  * Decides from the simulated truth, with no detector's rule, whether telemetry can place a hang on one node.
  *
- * <p>A death can be placed if heartbeats or pulses exist. A mismatched call can if heartbeats show it and its
- * communicator has a majority. A stall can if no stall of a rank on another node, at any point of the step, would
- * leave every heartbeat counter of the job just as it is.
+ * <p>A death can be placed if heartbeats or pulses exist, and a wedged GPU if it has an XID or heartbeats count posted
+ * bytes. A mismatched call can if heartbeats show it and its communicator has a majority. A stall can if no stall of a
+ * rank on another node, at any point of the step, would leave every heartbeat counter of the job just as it is.
  */
 final class Standstill {
+    private static final double NEVER = Double.POSITIVE_INFINITY;
+    /** A stall reaches every CPU within this many steps, counting its own. */
+    private static final int MAX_STEPS_TO_SPREAD = 5;
+
     private final Job job;
     private final List<Turn> turns;
-    /** By stage and item: how many of the items before it move a heartbeat's counters. The last is the step's total. */
+    /** By stage and task: how many of the tasks before it move a heartbeat's counters. The last is the step's total. */
     private final int[][] countedBefore;
 
     private final int[] counted;
     private final Set<Group> mismatched = EnumSet.noneOf(Group.class);
+    private boolean evaluating;
 
     private Standstill(Attempt attempt, Plan plan) {
         job = attempt.job();
-        turns = Turn.ofStep(job);
+        turns = Turn.ofStep(job, true);
         Reporting reporting = plan.reporting();
         countedBefore = new int[job.pipeline()][];
-        Arrays.setAll(countedBefore, stage -> countedBefore(Program.of(job, stage), reporting));
+        Arrays.setAll(countedBefore, stage -> countedBefore(Program.of(job, stage, true), reporting));
         counted = new int[job.ranks()];
         Training training = new Training(attempt, (rank, call) -> {
-            boolean inStep = call.member().group() != Group.WORLD;
+            boolean inStep = call.member().group() != Group.WORLD && !evaluating;
             if (inStep && !call.name().isPointToPoint() && reporting.records(call.name(), call.bytes())) {
                 counted[rank]++;
             }
@@ -41,6 +46,7 @@ final class Standstill {
             }
         });
         while (training.settledUntil() < plan.seconds()) {
+            evaluating = training.evaluatesNext();
             training.step();
         }
     }
@@ -57,18 +63,20 @@ final class Standstill {
         Reporting reporting = plan.reporting();
         boolean countersMove = reporting.tap() && reporting.graphsFrom() > plan.seconds();
         return switch (fault.type()) {
-            case CRASH, NODE_LOSS -> reporting.tap() || reporting.pulses();
+            case CRASH, EXCEPTION, NODE_LOSS -> reporting.tap() || reporting.pulses();
+            case XID -> true;
+            case WEDGE -> reporting.tap() && reporting.full();
             case MISMATCH -> countersMove && new Standstill(plan.attemptAt(fault.at()), plan).hasMajority();
             case STALL -> countersMove && new Standstill(plan.attemptAt(fault.at()), plan).isUnique(fault.target());
             default -> false;
         };
     }
 
-    private static int[] countedBefore(List<Item> program, Reporting reporting) {
+    private static int[] countedBefore(List<Task> program, Reporting reporting) {
         int[] before = new int[program.size() + 1];
         for (int i = 0; i < program.size(); i++) {
-            boolean counts =
-                    program.get(i) instanceof Item.Collective call && reporting.records(call.name(), call.bytes());
+            boolean counts = program.get(i).item() instanceof Item.Collective call
+                    && reporting.records(call.name(), call.bytes());
             before[i + 1] = before[i] + (counts ? 1 : 0);
         }
         return before;
@@ -78,25 +86,25 @@ final class Standstill {
         return mismatched.stream().anyMatch(group -> group.size(job) > 2);
     }
 
-    /** Replicas are alike, so the culprit's own and one far from it stand for all. */
+    /** Replicas are alike, so the culprit's own, one far from it and the ends of its inner group stand for all. */
     private boolean isUnique(int culprit) {
         int own = job.replica(culprit);
         int far = (own + job.replicas() / 2) % job.replicas();
+        int first = own - own % job.inner();
+        List<Integer> replicas = List.of(own, far, first, first + job.inner() - 1);
         return couldHaveStalled(culprit)
                 && IntStream.range(0, job.ranks())
-                        .filter(rank -> job.node(rank) != job.node(culprit))
-                        .filter(rank -> job.replica(rank) == own || job.replica(rank) == far)
+                        .filter(rank -> job.node(rank) != job.node(culprit) && replicas.contains(job.replica(rank)))
                         .noneMatch(this::couldHaveStalled);
     }
 
     private boolean couldHaveStalled(int rank) {
         int[] before = countedBefore[job.stage(rank)];
-        int items = before.length - 1;
-        int perStep = Math.max(1, before[items]);
+        int tasks = before.length - 1;
+        int perStep = Math.max(1, before[tasks]);
         for (int step = Math.max(0, counted[rank] / perStep - 1); step <= counted[rank] / perStep; step++) {
-            for (int item = 0; item < items; item++) {
-                if (step * before[items] + before[item] == counted[rank]
-                        && Arrays.equals(countsAfterStall(rank, step, item), counted)) {
+            for (int task = 0; task < tasks; task++) {
+                if (step * before[tasks] + before[task] == counted[rank] && leavesSameCounters(rank, step, task)) {
                     return true;
                 }
             }
@@ -104,46 +112,67 @@ final class Standstill {
         return false;
     }
 
-    /** The counters that the job would be left with if the rank never enqueued the item. */
-    private int[] countsAfterStall(int stalled, int stalledStep, int stalledItem) {
-        int[] counts = new int[job.ranks()];
-        Arrays.fill(counts, -1);
-        counts[stalled] = counted[stalled];
-        for (int step = stalledStep; step < stalledStep + 3; step++) {
+    /** Plays the job on with no durations, so a time is either next to nothing or never, and compares the counters. */
+    private boolean leavesSameCounters(int stalled, int stalledStep, int stalledTask) {
+        int tasks = Arrays.stream(countedBefore)
+                .mapToInt(before -> before.length)
+                .max()
+                .orElseThrow();
+        Timeline timeline = new Timeline(job.ranks(), tasks);
+        int width = job.ranksPerStage();
+        int running = job.ranks();
+        boolean[] stopped = new boolean[job.ranks()];
+        for (int step = stalledStep; running > 0 && step < stalledStep + MAX_STEPS_TO_SPREAD; step++) {
             for (Turn turn : turns) {
-                int exempt = step == stalledStep && isBefore(turn, stalled, stalledItem) ? stalled : -1;
-                spread(turn, step, exempt, counts);
+                for (Turn.Part part : turn.parts()) {
+                    int[] before = countedBefore[part.stage()];
+                    int count = step * before[before.length - 1] + before[part.index()];
+                    for (int rank = part.stage() * width; rank < (part.stage() + 1) * width; rank++) {
+                        boolean stalls = rank == stalled && part.index() == stalledTask;
+                        double time = stalls ? NEVER : timeline.ready(rank, part.task());
+                        if (time == NEVER ? !stopped[rank] && count != counted[rank] : count > counted[rank]) {
+                            return false;
+                        }
+                        running -= time == NEVER && !stopped[rank] ? 1 : 0;
+                        stopped[rank] = time == NEVER;
+                        timeline.enqueue(rank, part.task(), time);
+                    }
+                }
+                spread(turn, timeline);
+                turn.parts().forEach(part -> timeline.finish(part.task(), part.index(), part.stage() * width, width));
+            }
+            if (job.habits().stepSync()) {
+                timeline.synchronize();
             }
         }
-        return counts;
+        return running == 0;
     }
 
-    private boolean isBefore(Turn turn, int rank, int item) {
-        return turn.parts().stream().anyMatch(part -> part.stage() == job.stage(rank) && part.index() < item);
-    }
-
-    /** A rank that meets a stuck one is stuck too, once its CPU has run as far ahead as it may. */
-    private void spread(Turn turn, int step, int exempt, int[] counts) {
+    /** A task ends only if all the ranks that it involves reach it. */
+    private void spread(Turn turn, Timeline timeline) {
         Turn.Part lead = turn.parts().get(0);
         int width = job.ranksPerStage();
-        Group group = lead.item() instanceof Item.Collective call ? call.group() : Group.PIPELINE;
+        Item item = lead.item();
+        Group group = item instanceof Item.Collective call
+                ? call.group()
+                : item instanceof Item.Shuffle ? Group.INNER : Group.PIPELINE;
         int size = group == Group.PIPELINE ? turn.parts().size() : group.size(job);
-        int stride = group.stride(job);
-        for (int first = lead.stage() * width; size > 1 && first < (lead.stage() + 1) * width; first++) {
+        int stride = item instanceof Item.Exchange pair ? (pair.peerStage() - lead.stage()) * width : group.stride(job);
+        boolean ring = item instanceof Item.Shuffle shuffle && shuffle.pattern() == Item.Pattern.RING;
+        for (int first = lead.stage() * width; first < (lead.stage() + 1) * width; first++) {
             if (group != Group.PIPELINE && group.localRank(job, first) != 0) {
                 continue;
             }
-            boolean stuck = false;
-            for (int rank = first; rank < first + size * stride; rank += stride) {
-                stuck |= counts[rank] >= 0 && rank != exempt;
+            double all = 0;
+            for (int place = 0; place < size; place++) {
+                all = Timeline.later(all, timeline.reached[first + place * stride]);
             }
-            for (int rank = first; stuck && rank < first + size * stride; rank += stride) {
-                if (counts[rank] < 0) {
-                    int[] before = countedBefore[job.stage(rank)];
-                    int index = turn.parts().get(job.stage(rank) - lead.stage()).index();
-                    int items = before.length - 1;
-                    counts[rank] = step * before[items] + before[Math.min(items, index + 1 + job.runAhead())];
+            for (int place = 0; place < size; place++) {
+                double end = ring ? 0 : all;
+                for (int near = place + size - 1; ring && near <= place + size + 1; near++) {
+                    end = Timeline.later(end, timeline.reached[first + near % size * stride]);
                 }
+                timeline.end[first + place * stride] = end;
             }
         }
     }

@@ -2,41 +2,37 @@ package dev.laggard.simulate;
 
 import dev.laggard.telemetry.Heartbeat;
 import dev.laggard.telemetry.Link;
-import dev.laggard.telemetry.OperationName;
 import dev.laggard.telemetry.Source;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Queue;
-import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** The HEARTBEAT and LINK lines of one process. It is told of calls ahead of time, and holds lines until they are due. */
 final class Tap {
     private static final double LINK_SECONDS = 10;
-    private static final OperationName[] NAMES = OperationName.values();
+    /** However few its bytes, a network step takes this long. */
+    private static final double MIN_STEP_SECONDS = 8e-6;
+    /** An old NCCL leaves rebuilt communicators listed for good. Memory must not grow, so the oldest are dropped. */
+    private static final int MAX_LISTED = 256;
 
     private final Reporting reporting;
     private final Machine machine;
-    private final List<Counters> comms = new ArrayList<>();
+    private final List<Counters> listed = new ArrayList<>();
+    private final List<Heartbeat.Closed> closed = new ArrayList<>();
+    private final @Nullable Counters[] present = new Counters[Group.COUNT];
     private final List<Traffic> links = new ArrayList<>();
+    /** The same, by group and peer. */
+    private final @Nullable Traffic[][] linksByPeer = new Traffic[Group.COUNT][0];
+
     private final Queue<Line> written =
             new PriorityQueue<>(Comparator.comparingLong(line -> line.signal().ts()));
     private double firstEnd = Double.POSITIVE_INFINITY;
     private double nextHeartbeat;
     private double nextLinks;
-
-    private static final class Counters {
-        final Member member;
-        final long[] last = new long[NAMES.length];
-
-        Counters(Member member) {
-            this.member = member;
-            Arrays.fill(last, -1);
-        }
-    }
 
     private static final class Traffic {
         final Member member;
@@ -64,31 +60,61 @@ final class Tap {
         beatUntil(call.enqueued());
         firstEnd = Math.min(firstEnd, call.end());
         if (!call.name().isPointToPoint()) {
-            counters(call.member()).last[call.name().code()] = seq;
+            counters(call.member()).enqueue(call.name(), seq);
+        } else if (reporting.full() || call.member().group() != Group.PIPELINE) {
+            // It is listed even with no counter to show. A pipeline's has a collective in every step anyway.
+            counters(call.member());
         }
-        if (call.sendsOverNetwork() && call.bytes() > Reporting.SMALL_BYTES && Double.isFinite(call.end())) {
+        if (reporting.full() && call.sendsOverNetwork() && call.route() != Call.Route.RELAYED) {
+            counters(call.member()).countBytes(call);
+        }
+        if (reporting.showsSteps(call) && Double.isFinite(call.end())) {
             sumLinksUntil(call.end());
             Traffic traffic = traffic(call);
-            traffic.steps += Call.steps(call.bytes());
-            traffic.bytes += call.bytes();
-            traffic.wire += call.wireSeconds();
-            traffic.wait += Math.max(0, call.end() - call.reached() - call.wireSeconds());
+            double wire = Timeline.later(call.wireSeconds(), MIN_STEP_SECONDS);
+            traffic.steps += call.steps();
+            traffic.bytes += call.sentBytes();
+            traffic.wire += wire;
+            traffic.wait += Timeline.later(0, call.end() - call.firstSend() - wire);
         }
     }
 
     private Counters counters(Member member) {
-        for (Counters counters : comms) {
-            if (counters.member.group() == member.group()) {
-                return counters;
-            }
+        Counters old = present[member.group().index()];
+        if (old != null && old.member.comm() == member.comm()) {
+            return old;
         }
-        comms.add(new Counters(member));
-        return comms.get(comms.size() - 1);
+        if (old != null && reporting.reportsCloses()) {
+            listed.remove(old);
+            closed.add(old.closed());
+        }
+        if (listed.size() == MAX_LISTED) {
+            listed.removeIf(counters -> !Arrays.asList(present).contains(counters));
+        }
+        Counters counters = new Counters(member);
+        present[member.group().index()] = counters;
+        listed.add(counters);
+        return counters;
     }
 
     private Traffic traffic(Call call) {
+        int group = call.member().group().index();
+        // A collective has few peers, perhaps with high numbers, so only sends are worth an index.
+        int slot = call.name().isPointToPoint() ? call.peer() + 1 : 0;
+        if (slot >= linksByPeer[group].length) {
+            linksByPeer[group] = Arrays.copyOf(linksByPeer[group], slot + 1);
+        }
+        Traffic traffic = linksByPeer[group][slot];
+        if (traffic == null || !carries(traffic, call)) {
+            traffic = findOrAdd(call);
+            linksByPeer[group][slot] = traffic;
+        }
+        return traffic;
+    }
+
+    private Traffic findOrAdd(Call call) {
         for (Traffic traffic : links) {
-            if (traffic.member.group() == call.member().group() && traffic.peer == call.peer()) {
+            if (carries(traffic, call)) {
                 return traffic;
             }
         }
@@ -96,8 +122,13 @@ final class Tap {
         return links.get(links.size() - 1);
     }
 
-    /** Takes the lines written up to this time. */
-    List<Line> linesUntil(double time) {
+    private static boolean carries(Traffic traffic, Call call) {
+        return traffic.peer == call.peer()
+                && traffic.member.comm() == call.member().comm();
+    }
+
+    /** Takes the lines written up to this time. Closing the last communicator adds a heartbeat, off the schedule. */
+    List<Line> linesUntil(double time, boolean closes) {
         beatUntil(time);
         sumLinksUntil(time);
         long now = machine.clock(time);
@@ -105,37 +136,29 @@ final class Tap {
         while (!written.isEmpty() && written.element().signal().ts() <= now) {
             lines.add(written.remove());
         }
+        if (closes) {
+            if (reporting.reportsCloses()) {
+                listed.forEach(counters -> closed.add(counters.closed()));
+                listed.clear();
+            }
+            lines.add(heartbeat(time));
+        }
         return lines;
-    }
-
-    /** The heartbeat of a clean exit. */
-    Line farewell(double time) {
-        List<Heartbeat.Closed> closed = comms.stream()
-                .map(counters -> new Heartbeat.Closed(counters.member.comm(), counters.member.rank()))
-                .toList();
-        return line(new Heartbeat(machine.clock(time), List.of(), closed, true));
     }
 
     private void beatUntil(double time) {
         for (; nextHeartbeat <= time; nextHeartbeat += reporting.heartbeatSeconds()) {
             if (nextHeartbeat > firstEnd) {
-                List<Heartbeat.Active> active = comms.stream().map(Tap::active).toList();
-                written.add(line(new Heartbeat(machine.clock(nextHeartbeat), active, List.of(), true)));
+                written.add(heartbeat(nextHeartbeat));
             }
         }
     }
 
-    private static Heartbeat.Active active(Counters counters) {
-        Map<String, Long> enqueued = new TreeMap<>();
-        for (OperationName name : NAMES) {
-            if (counters.last[name.code()] >= 0) {
-                enqueued.put(name.label(), counters.last[name.code()]);
-            }
-        }
-        return Heartbeat.Active.of(counters.member.comm(), counters.member.rank(), enqueued);
-    }
-
-    private Line line(Heartbeat heartbeat) {
+    private Line heartbeat(double time) {
+        List<Heartbeat.Active> active = new ArrayList<>(listed.size());
+        listed.forEach(counters -> active.add(counters.at(time)));
+        Heartbeat heartbeat = new Heartbeat(machine.clock(time), active, List.copyOf(closed), true);
+        closed.clear();
         return reporting.jsonHeartbeats() ? HeartbeatLine.json(heartbeat) : HeartbeatLine.protobuf(heartbeat);
     }
 
@@ -155,6 +178,9 @@ final class Tap {
                 written.add(Line.link(link, traffic.member.commText(), Math.round(traffic.wait * 1e6)));
             }
             links.clear();
+            for (@Nullable Traffic[] group : linksByPeer) {
+                Arrays.fill(group, null);
+            }
         }
     }
 }

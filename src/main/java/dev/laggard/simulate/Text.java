@@ -1,9 +1,13 @@
 package dev.laggard.simulate;
 
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** ASCII text that is either built or only measured, so that one piece of code gives a line and its length. */
 final class Text {
+    private static final long[] POWERS_OF_TEN =
+            LongStream.iterate(1, power -> 10 * power).limit(19).toArray();
+
     private final @Nullable StringBuilder built;
     private int length;
 
@@ -31,12 +35,9 @@ final class Text {
         if (built != null || number < 0) {
             return add(Long.toString(number));
         }
-        // Epoch microseconds have 16 digits, and most numbers here are those.
-        boolean huge = number >= 1_000_000_000_000_000L;
-        length += huge ? 16 : 1;
-        for (long limit = huge ? 10_000_000_000_000_000L : 10; limit > 0 && number >= limit; limit *= 10) {
-            length++;
-        }
+        // 1233 / 4096 is log10(2), so this is the number of digits or one fewer.
+        int digits = ((Long.SIZE - Long.numberOfLeadingZeros(number | 1)) * 1_233) >>> 12;
+        length += (number | 1) >= POWERS_OF_TEN[digits] ? digits + 1 : digits;
         return this;
     }
 

@@ -1,73 +1,80 @@
 package dev.laggard.simulate;
 
-import dev.laggard.telemetry.OperationName;
+import static dev.laggard.simulate.Timeline.later;
+
 import java.util.Arrays;
 import java.util.List;
 
 /**
  * Plays an attempt one step at a time: when each rank enqueues, reaches and ends each call.
  *
- * <p>A rank has a CPU, which may enqueue a set number of items beyond the one that its GPU is on, and one GPU stream.
- * The CPU waits for the GPU at the end of each step. What never happens has an infinite time, so a hang spreads by
- * plain arithmetic. Faults never change how many random numbers are drawn, so a run without them has the same noise.
+ * <p>A rank has a CPU, which may run a set number of tasks ahead of its GPU, and several streams. What never happens
+ * has an infinite time, so a hang spreads by plain arithmetic. Faults never change how many random numbers are drawn,
+ * so a run without them has the same noise.
  */
 final class Training {
     private static final double NEVER = Double.POSITIVE_INFINITY;
-    private static final double NETWORK_BYTES_PER_SECOND = 22e9;
-    private static final double NVLINK_BYTES_PER_SECOND = 180e9;
-    private static final double LATENCY_SECONDS = 50e-6;
-    private static final double WIRE_SHARE = 0.7;
-    private static final double COMPUTE_SHARE = 0.87;
+    /** The part of a step that is compute. The rest is transfers that nothing hides, and fetching a batch. */
+    private static final double SERIAL_COMPUTE_SHARE = 0.87;
+
+    private static final double OVERLAPPED_COMPUTE_SHARE = 0.94;
     private static final double SET_UP_SECONDS = 0.4;
     private static final int WARM_UP_STEPS = 3;
+    private static final Task BARRIER = Task.alone(Item.Collective.tiny(Group.WORLD));
 
+    private final Attempt attempt;
     private final Job job;
     private final Effects effects;
-    private final StepCalls calls;
     private final Noise noise;
-    private final List<Turn> turns;
-    private final Member[][] members;
-    private final double[] cpu;
-    private final double[] gpu;
+    private final List<Turn> trainingTurns;
+    private final List<Turn> evaluationTurns;
+    private final Timeline timeline;
+    private final StepCalls calls;
+    private final Routing routing;
+    private final Collectives collectives;
+    private final Transfers transfers;
+    private final Member[][] members = new Member[Group.COUNT][];
     private final double[] gpuSpeed;
-    private final double[] nicSpeed;
     private final double[] load;
-    private final double[] wire;
-    private final boolean[] mismatched;
-    /** By item and rank, within the step. */
-    private final double[][] ends;
+    private final double computeSeconds;
 
     private long steps;
+    private long trained;
+    private long evaluationsLeft;
+    private boolean evaluating;
     private double settledUntil;
-    private boolean finished;
+    private double finishedAt = NEVER;
 
     Training(Attempt attempt, Call.Sink sink) {
-        this.job = attempt.job();
-        this.effects = new Effects(attempt);
+        this.attempt = attempt;
+        job = attempt.job();
         noise = new Noise(attempt.seed(), "training", 0);
-        turns = Turn.ofStep(job);
-        int ranks = job.ranks();
-        members = new Member[Group.COUNT][ranks];
-        for (Group group : Group.values()) {
-            Arrays.setAll(members[group.index()], rank -> Member.of(job, group, rank, attempt.seed()));
+        trainingTurns = Turn.ofStep(job, true);
+        evaluationTurns = job.chores().evaluateEvery() == NEVER ? List.of() : Turn.ofStep(job, false);
+        int tasks = 0;
+        int maxCalls = 0;
+        for (int stage = 0; stage < job.pipeline(); stage++) {
+            List<Task> program = Program.of(job, stage, true);
+            tasks = Math.max(tasks, program.size());
+            maxCalls = Math.max(maxCalls, Program.maxCalls(job, program));
         }
-        cpu = new double[ranks];
-        gpu = new double[ranks];
+        int ranks = job.ranks();
+        effects = new Effects(attempt, tasks);
+        timeline = new Timeline(ranks, tasks);
         gpuSpeed = new double[ranks];
-        nicSpeed = new double[ranks];
-        Arrays.setAll(cpu, rank -> attempt.start() + noise.between(1, 2));
+        Arrays.setAll(timeline.cpu, rank -> attempt.start() + noise.between(1, 2));
         Arrays.setAll(gpuSpeed, rank -> noise.factor(0.004));
-        Arrays.setAll(nicSpeed, rank -> noise.factor(0.04));
+        Network network = new Network(job, effects, noise);
+        calls = new StepCalls(ranks, maxCalls + 1, sink);
+        routing = new Routing(attempt, effects);
+        collectives = new Collectives(job, effects, timeline, network, noise, calls);
+        transfers = new Transfers(job, effects, timeline, network, routing, calls);
         load = new double[job.replicas()];
-        wire = new double[ranks];
-        mismatched = new boolean[ranks];
-        int items = turns.stream()
-                .flatMap(turn -> turn.parts().stream())
-                .mapToInt(part -> part.index() + 1)
-                .max()
-                .orElse(1);
-        ends = new double[items][ranks];
-        calls = new StepCalls(ranks, 2 * items, sink);
+        Job.Model model = job.model();
+        double share = model.overlap() ? OVERLAPPED_COMPUTE_SHARE : SERIAL_COMPUTE_SHARE;
+        double bubble = (job.pipeline() - 1.0) / model.interleave();
+        double busy = share * model.microbatches() / (model.microbatches() + bubble);
+        computeSeconds = job.stepSeconds() * busy / Math.max(1, job.habits().cpuLoad());
         settledUntil = attempt.start();
     }
 
@@ -76,9 +83,9 @@ final class Training {
         return settledUntil;
     }
 
-    /** Whether the rank ended the job's last step and lived to close its communicators. */
-    boolean exitsCleanly(int rank) {
-        return finished && cleanExit(rank) < effects.death(rank);
+    /** Whether the rank closes its communicators as it goes, as far as the steps played so far tell. */
+    boolean closes(int rank) {
+        return exitsCleanly(rank) || effects.abortsAtDeath(rank);
     }
 
     /** When the process goes, as far as the steps played so far tell. */
@@ -86,172 +93,165 @@ final class Training {
         return exitsCleanly(rank) ? cleanExit(rank) : effects.death(rank);
     }
 
+    private boolean exitsCleanly(int rank) {
+        return isFinished() && cleanExit(rank) < effects.death(rank);
+    }
+
     private double cleanExit(int rank) {
-        return cpu[rank] + 0.4 + 0.15 * (rank % 7);
+        return timeline.cpu[rank] + 0.4 + 0.15 * (rank % 7);
     }
 
     boolean isFinished() {
-        return finished;
+        return finishedAt != NEVER;
+    }
+
+    /** When the job ended its last step; infinite until then. */
+    double finishedAt() {
+        return finishedAt;
+    }
+
+    /** From when no collective of all ranks can end, as far as the steps played so far tell. */
+    double brokenAt() {
+        return effects.brokenAt();
+    }
+
+    boolean evaluatesNext() {
+        return evaluationsLeft > 0;
     }
 
     /** Plays a step and returns when its last rank ended it. */
     double step() {
-        if (steps == 0) {
-            connect();
-        }
-        double spread = job.unevenBatches();
+        effects.beginStep(steps);
+        beginStep();
+        double spread = job.habits().unevenBatches();
         Arrays.setAll(load, replica -> spread == 0 ? 1 : StrictMath.exp(spread * noise.bell()));
-        turns.forEach(this::play);
-        calls.handOver();
-        double first = NEVER;
-        double last = 0;
-        for (int rank = 0; rank < cpu.length; rank++) {
-            cpu[rank] = Math.max(cpu[rank], gpu[rank]);
-            first = Math.min(first, cpu[rank]);
-            last = Math.max(last, cpu[rank]);
+        routing.route(steps, settledUntil);
+        for (Turn turn : evaluating ? evaluationTurns : trainingTurns) {
+            play(turn);
         }
+        calls.handOver();
+        double last = 0;
+        for (int rank = 0; rank < job.ranks(); rank++) {
+            last = later(last, timeline.idle(rank));
+        }
+        finishedAt = last >= effects.finish() ? last : NEVER;
+        if (job.habits().stepSync() || isFinished()) {
+            timeline.synchronize();
+        }
+        double first = NEVER;
+        for (double time : timeline.cpu) {
+            first = Math.min(first, time);
+        }
+        settledUntil = isFinished() ? NEVER : first;
         steps++;
-        finished = last != NEVER && last >= effects.finish();
-        settledUntil = finished ? NEVER : first;
         return last;
     }
 
-    private void connect() {
-        for (int rank = 0; rank < cpu.length; rank++) {
-            enqueue(rank, 0);
+    /** Decides what kind of step comes, and does the chores that are due before it. */
+    private void beginStep() {
+        Job.Chores chores = job.chores();
+        boolean wasEvaluating = evaluating;
+        evaluating = evaluatesNext();
+        if (evaluating != wasEvaluating) {
+            timeline.synchronize();
         }
-        meet(new Item.Collective(Group.WORLD, OperationName.ALL_REDUCE, 4), 0, SET_UP_SECONDS);
-        Arrays.setAll(cpu, rank -> Math.max(cpu[rank], gpu[rank]));
+        if (evaluating) {
+            evaluationsLeft--;
+            return;
+        }
+        if (trained % job.steps(chores.rebuildEvery()) == 0) {
+            Arrays.fill(members, 1, Group.COUNT, null);
+            barrier(SET_UP_SECONDS);
+        } else if (trained % job.steps(chores.rareAllReduceEvery()) == 0) {
+            barrier(0);
+        }
+        if (++trained % job.steps(chores.evaluateEvery()) == 0) {
+            evaluationsLeft = job.steps(chores.evaluateFor() / Program.FORWARD);
+        }
+    }
+
+    /** A group's members. They are made at their first use, and again after a rebuild. */
+    private Member[] members(Group group) {
+        if (members[group.index()] == null) {
+            long seed = attempt.seed()
+                    + Math.max(0, trained - 1) / job.steps(job.chores().rebuildEvery());
+            members[group.index()] = new Member[job.ranks()];
+            Arrays.setAll(members[group.index()], rank -> Member.of(job, group, rank, seed));
+        }
+        return members[group.index()];
+    }
+
+    private void barrier(double setUp) {
+        enqueue(BARRIER, 0, job.ranks());
+        collectives.meet((Item.Collective) BARRIER.item(), members(Group.WORLD), 0, setUp);
+        timeline.finish(BARRIER, -1, 0, job.ranks());
+        timeline.synchronize();
     }
 
     private void play(Turn turn) {
         int width = job.ranksPerStage();
         for (Turn.Part part : turn.parts()) {
-            for (int rank = part.stage() * width; rank < (part.stage() + 1) * width; rank++) {
-                enqueue(rank, part.index());
-            }
+            enqueue(part.task(), part.stage() * width, width);
         }
         Turn.Part lead = turn.parts().get(0);
+        Item item = lead.item();
         for (int rank = lead.stage() * width; rank < (lead.stage() + 1) * width; rank++) {
-            if (lead.item() instanceof Item.Compute compute) {
-                compute(rank, compute.share());
-            } else if (lead.item() instanceof Item.Collective collective) {
-                if (members[collective.group().index()][rank].rank() == 0) {
-                    meet(collective, rank, 0);
+            if (item instanceof Item.Compute compute) {
+                compute(rank, compute);
+            } else if (item instanceof Item.Collective collective) {
+                Member[] group = members(collective.group());
+                if (group[rank].rank() == 0) {
+                    collectives.meet(collective, group, rank, 0);
                 }
-            } else if (lead.item() instanceof Item.Exchange exchange) {
-                exchange(exchange, rank, rank + width);
+            } else if (item instanceof Item.Exchange exchange) {
+                int peer = rank + (exchange.peerStage() - lead.stage()) * width;
+                transfers.exchange(exchange, members(Group.PIPELINE), rank, peer);
+            } else if (item instanceof Item.Shuffle shuffle) {
+                Member[] group = members(Group.INNER);
+                if (group[rank].rank() == 0) {
+                    transfers.shuffle(shuffle, group, rank);
+                }
             } else {
                 fetchBatch(rank);
             }
         }
         for (Turn.Part part : turn.parts()) {
-            System.arraycopy(gpu, part.stage() * width, ends[part.index()], part.stage() * width, width);
+            timeline.finish(part.task(), part.index(), part.stage() * width, width);
         }
     }
 
-    private void enqueue(int rank, int item) {
-        int awaited = item - 1 - job.runAhead();
-        double ready = awaited < 0 ? cpu[rank] : Math.max(cpu[rank], ends[awaited][rank]);
-        cpu[rank] = effects.resume(rank, ready + noise.between(40e-6, 260e-6));
+    private void enqueue(Task task, int first, int count) {
+        for (int rank = first; rank < first + count; rank++) {
+            double ready = timeline.ready(rank, task) + noise.between(40e-6, 260e-6);
+            timeline.enqueue(rank, task, effects.resume(rank, ready, timeline));
+        }
     }
 
     private void fetchBatch(int rank) {
         double collection = noise.between(0.1, 0.5);
-        double delay = noise.uniform() < job.gcChance() ? collection : 0;
+        double delay = noise.uniform() < job.habits().gcChance() ? collection : 0;
         if (steps < WARM_UP_STEPS) {
-            delay += job.warmUpSeconds() / WARM_UP_STEPS * noise.between(0.2, 1);
+            delay += job.habits().warmUpSeconds() / WARM_UP_STEPS * noise.between(0.2, 1);
         }
+        double[] cpu = timeline.cpu;
         cpu[rank] += 0.004 * job.stepSeconds() * noise.factor(0.1) + delay + effects.hostDelay(rank, cpu[rank]);
     }
 
-    private void compute(int rank, double share) {
-        double busy = COMPUTE_SHARE * job.microbatches() / (job.microbatches() + job.pipeline() - 1);
-        double weight = job.pipeline() > 1 && job.stage(rank) == job.pipeline() - 1 ? job.lastStage() : 1;
-        double seconds = job.stepSeconds() * busy * share * weight * load[job.replica(rank)] * gpuSpeed[rank];
-        double start = reached(rank);
-        gpu[rank] = start + seconds * noise.factor(job.jitter()) * effects.computeFactor(rank, start);
-    }
-
-    private double reached(int rank) {
-        return Math.max(cpu[rank], gpu[rank]) + 15e-6;
-    }
-
-    private void meet(Item.Collective call, int first, double setUp) {
-        Member[] group = members[call.group().index()];
-        int stride = call.group().stride(job);
-        int limit = first + call.group().size(job) * stride;
-        boolean large = call.bytes() > Reporting.SMALL_BYTES;
-        double met = 0;
-        double death = group[first].next() < 0 ? NEVER : effects.fabricHang();
-        for (int rank = first; rank < limit; rank += stride) {
-            boolean strays = large && !mismatched[rank] && effects.mismatches(rank, cpu[rank]);
-            met = Math.max(met, strays ? NEVER : reached(rank));
-            death = Math.min(death, effects.death(rank));
+    private void compute(int rank, Item.Compute item) {
+        Job.Habits habits = job.habits();
+        boolean last = job.pipeline() > 1 && job.stage(rank) == job.pipeline() - 1;
+        double usual = computeSeconds * item.share() * (last ? job.model().lastStage() : 1);
+        double seconds = usual * (habits.unevenBatches() == 0 ? 1 : load[job.batch(rank)]) * gpuSpeed[rank];
+        if (item.routedLayer() != Item.Compute.EVEN) {
+            seconds *= routing.load(item.routedLayer(), rank);
         }
-        double transfer = 0;
-        for (int rank = first; rank < limit; rank += stride) {
-            transfer = Math.max(transfer, transfer(rank, group[rank].nextGlobal(), call.bytes(), met));
+        double start = timeline.reached[rank];
+        double end = start + seconds * noise.factor(habits.jitter()) * effects.computeFactor(rank, start);
+        if (habits.cpuLoad() > 0) {
+            // The item stands for many kernels, and the GPU cannot end before the last is launched.
+            timeline.cpu[rank] += habits.cpuLoad() * usual * noise.factor(habits.jitter());
+            end = later(end, timeline.cpu[rank] + Timeline.LAUNCH_SECONDS);
         }
-        double end = end(met + setUp, transfer, death);
-        for (int rank = first; rank < limit; rank += stride) {
-            Member member = group[rank];
-            boolean strays = large && !mismatched[rank] && effects.mismatches(rank, cpu[rank]);
-            mismatched[rank] |= strays;
-            boolean networked = member.next() >= 0 && (large || member.leadsNode());
-            double own = end + noise.uniform() * (10e-6 + 0.01 * transfer);
-            OperationName name = strays ? OperationName.REDUCE : call.name();
-            report(rank, member, name, call.bytes(), member.next(), networked, own);
-            gpu[rank] = own;
-        }
-    }
-
-    private void exchange(Item.Exchange lower, int rank, int peer) {
-        boolean networked = job.node(rank) != job.node(peer);
-        double met = Math.max(reached(rank), reached(peer));
-        double forward = transfer(rank, networked ? peer : -1, lower.bytes(), met);
-        double backward = transfer(peer, networked ? rank : -1, lower.bytes(), met);
-        double death = Math.min(effects.death(rank), effects.death(peer));
-        double end = end(
-                met,
-                Math.max(lower.sends() ? forward : 0, lower.receives() ? backward : 0),
-                networked ? Math.min(death, effects.fabricHang()) : death);
-        endExchange(rank, peer, lower.sends(), lower.receives(), lower.bytes(), end);
-        endExchange(peer, rank, lower.receives(), lower.sends(), lower.bytes(), end + 5e-6);
-    }
-
-    private void endExchange(int rank, int peer, boolean sends, boolean receives, long bytes, double end) {
-        Member member = members[Group.PIPELINE.index()][rank];
-        boolean networked = job.node(rank) != job.node(peer);
-        if (sends) {
-            report(rank, member, OperationName.SEND, bytes, job.stage(peer), networked, end);
-        }
-        if (receives) {
-            report(rank, member, OperationName.RECV, bytes, job.stage(peer), networked, end);
-        }
-        gpu[rank] = end;
-    }
-
-    /** How long the rank needs to send; {@code to} is -1 within a node. It notes the time on the wire. */
-    private double transfer(int rank, int to, long bytes, double time) {
-        if (to < 0) {
-            return bytes / NVLINK_BYTES_PER_SECOND;
-        }
-        double healthy = bytes / NETWORK_BYTES_PER_SECOND * nicSpeed[rank];
-        double onWire = WIRE_SHARE * healthy * effects.wireFactor(rank, to, time);
-        wire[rank] = onWire * noise.factor(0.1);
-        return onWire + (1 - WIRE_SHARE) * healthy;
-    }
-
-    private double end(double met, double transfer, double deadline) {
-        double end = met + LATENCY_SECONDS + transfer * noise.factor(0.03);
-        return end < deadline ? end : NEVER;
-    }
-
-    private void report(
-            int rank, Member member, OperationName name, long bytes, int peer, boolean networked, double end) {
-        if (cpu[rank] != NEVER) {
-            calls.add(rank, new Call(member, name, bytes, peer, networked, cpu[rank], reached(rank), end, wire[rank]));
-        }
+        timeline.end[rank] = end < effects.wedge(rank) ? end : NEVER;
     }
 }

@@ -14,13 +14,14 @@ public record Truth(Fault fault, long onset, List<String> instances, List<String
     static Truth of(Fault fault, Plan plan) {
         Job job = plan.job();
         Attempt attempt = plan.attemptAt(fault.at());
-        List<String> instances = switch (fault.type().target) {
+        Fault.Target target = fault.type().slowsJob() ? Fault.Target.JOB : fault.type().target;
+        List<String> instances = switch (target) {
             case RANK -> instance(plan, attempt, job.node(fault.target()));
             case NODE -> instance(plan, attempt, fault.target());
             case JOB -> List.of();
         };
         List<String> alsoFair = fault.type() == Fault.Type.SLOW_LINK
-                ? instance(plan, attempt, job.node(Effects.linkPeer(job, fault.target())))
+                ? instance(plan, attempt, job.node(Network.linkPeer(job, fault.target())))
                 : List.of();
         return new Truth(fault, plan.micros(fault.at()), instances, alsoFair);
     }

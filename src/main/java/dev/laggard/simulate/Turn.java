@@ -11,11 +11,15 @@ import java.util.stream.IntStream;
 record Turn(List<Part> parts) {
 
     /** @param index the item's place in the stage's program */
-    record Part(int stage, int index, Item item) {}
+    record Part(int stage, int index, Task task) {
+        Item item() {
+            return task.item();
+        }
+    }
 
-    static List<Turn> ofStep(Job job) {
-        List<List<Item>> programs = IntStream.range(0, job.pipeline())
-                .mapToObj(stage -> Program.of(job, stage))
+    static List<Turn> ofStep(Job job, boolean training) {
+        List<List<Task>> programs = IntStream.range(0, job.pipeline())
+                .mapToObj(stage -> Program.of(job, stage, training))
                 .toList();
         int[] next = new int[job.pipeline()];
         List<Turn> turns = new ArrayList<>();
@@ -37,20 +41,21 @@ record Turn(List<Part> parts) {
         return turns;
     }
 
-    private static List<Part> ready(List<List<Item>> programs, int[] next, int stage) {
+    private static List<Part> ready(List<List<Task>> programs, int[] next, int stage) {
         if (next[stage] == programs.get(stage).size()) {
             return List.of();
         }
-        List<Integer> stages = stages(programs.get(stage).get(next[stage]), stage, next.length);
+        List<Integer> stages = stages(programs.get(stage).get(next[stage]).item(), stage, next.length);
         List<Part> parts = new ArrayList<>();
         for (int other : stages) {
-            Item item = programs.get(other).get(next[other]);
+            Task task = programs.get(other).get(next[other]);
+            Item item = task.item();
             if (!stages(item, other, next.length).equals(stages)
                     || (!parts.isEmpty()
                             && item.getClass() != parts.get(0).item().getClass())) {
                 return List.of();
             }
-            parts.add(new Part(other, next[other], item));
+            parts.add(new Part(other, next[other], task));
         }
         return parts;
     }

@@ -2,9 +2,9 @@ package dev.laggard.simulate;
 
 import dev.laggard.telemetry.OperationName;
 import dev.laggard.telemetry.Source;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A training process as its node's agent sees it: a pid, a latency file and a tap file. */
@@ -15,24 +15,48 @@ final class Worker {
     final Delivery.File latencyFile;
     private final Delivery.File tapFile;
     private final Reporting reporting;
+    private final Training training;
     private final LatencyFile latency;
     private final @Nullable Tap tap;
+    private final @Nullable Monitor monitor;
+    /** By group: its present communicator, and how many calls of each name that has had. */
+    private final long[] comms = new long[Group.COUNT];
+
     private final long[] counts = new long[Group.COUNT * NAMES];
     private boolean gone;
 
-    Worker(Plan plan, Attempt attempt, Machine machine, int rank) {
+    Worker(Plan plan, Attempt attempt, Training training, Machine machine, int rank) {
         this.rank = rank;
+        this.training = training;
         reporting = plan.reporting();
         Source source = plan.processSource(attempt, machine, rank);
         latencyFile = new Delivery.File(source, "latency-" + source.pid() + ".txt", attempt.seed());
         tapFile = new Delivery.File(source, "tap-" + source.pid() + ".txt", attempt.seed());
-        latency = new LatencyFile(reporting, machine, source.pid(), new Noise(attempt.seed(), "comma", rank));
+        latency = new LatencyFile(reporting, machine, latencyFile, new Noise(attempt.seed(), "comma", rank));
         Noise tapNoise = new Noise(attempt.seed(), "tap", rank);
         tap = reporting.tap() ? new Tap(reporting, machine, source, attempt.start(), tapNoise) : null;
+        monitor = Double.isFinite(attempt.job().chores().monitorEvery()) ? new Monitor(attempt, training, rank) : null;
     }
 
+    /** Takes a call of the training loop. */
     void add(Call call) {
-        int counter = call.member().group().index() * NAMES + call.name().code();
+        runMonitor(call.enqueued());
+        profile(call);
+    }
+
+    private void runMonitor(double until) {
+        if (monitor != null) {
+            monitor.runUntil(until, this::profile);
+        }
+    }
+
+    private void profile(Call call) {
+        int group = call.member().group().index();
+        if (comms[group] != call.member().comm()) {
+            comms[group] = call.member().comm();
+            Arrays.fill(counts, group * NAMES, (group + 1) * NAMES, 0);
+        }
+        int counter = group * NAMES + call.name().code();
         // Replaying a CUDA graph repeats the numbers that it was captured with.
         if (call.enqueued() < reporting.graphsFrom() || counts[counter] == 0) {
             counts[counter]++;
@@ -46,24 +70,17 @@ final class Worker {
     }
 
     /** Gives what has reached the disk since the last call. */
-    void read(Training training, double time, long arrival, Consumer<Delivery> out) {
+    void read(double time, long arrival, Consumer<Delivery> out) {
         if (gone) {
             return;
         }
         double until = Math.min(time, training.exit(rank));
         gone = until < time;
-        boolean closes = gone && training.exitsCleanly(rank);
-        ObjIntConsumer<List<LatencyRecord>> disk =
-                (records, length) -> out.accept(latencyFile.append(records, length, arrival));
-        latency.writeUntil(until, disk);
-        if (closes) {
-            latency.close(until, disk);
-        }
+        boolean closes = gone && training.closes(rank);
+        runMonitor(until);
+        latency.read(until, closes, arrival, out);
         if (tap != null) {
-            List<Line> lines = tap.linesUntil(until);
-            if (closes) {
-                lines.add(tap.farewell(until));
-            }
+            List<Line> lines = tap.linesUntil(until, closes);
             if (!lines.isEmpty()) {
                 out.accept(tapFile.append(lines, arrival));
             }

@@ -42,6 +42,20 @@ class SimulateCommandTest {
     }
 
     @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            --overlap --cpu-bound --algorithm nvls_tree --full | DDP, overlapped, CPU-bound, nvls_tree, full settings
+            --hsdp --groups-of 8 --sockets                     | HSDP in shards of 8, overlapped, sockets, default
+            --pipeline 2 --context 2 --interleave 2            | tensor 1 x context 2 x pipeline 2 x data 4, interleaved
+            --moe --hidden-all-to-all --detailed               | groups of 16, overlapped, all-to-all unrecorded, detailed
+            --recommender --groups-of 2 --all-to-all-only      | recommender in groups of 2, overlapped, all-to-all only
+            """)
+    void playsEachKindOfJob(String arguments, String description) {
+        assertThat(simulate(arguments + " --duration 10s")).isZero();
+
+        assertThat(out.toString()).contains(description);
+    }
+
+    @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             --fault slow:rank=1                       | unknown type; expected one of slow-gpu,
             --fault slow-gpu:rank=1                   | 'factor' is missing; write it like slow-gpu:rank=1,factor=1.5
@@ -55,6 +69,17 @@ class SimulateCommandTest {
             --nodes 1 --fault slow-nic:rank=0,factor=3 | sends nothing large over the network
             --tensor 3                                | 16 ranks do not divide
             --fsdp --pipeline 2                       | --fsdp does not go with
+            --moe --recommender                       | --moe does not go with --recommender
+            --groups-of 4                             | --groups-of needs
+            --moe --groups-of 3                       | 16 replicas do not divide into groups of 3
+            --pipeline 4 --interleave 2 --gpipe       | interleaving needs a 1F1B pipeline
+            --hidden-all-to-all                       | only mixtures of experts and recommenders
+            --fault hot-expert:rank=1,factor=2        | this job has no experts
+            --nodes 1 --fault slow-uplink:node=0,factor=2 | all the nodes are in one rack
+            --fault slow-gpu:rank=1,factor=2,every=9s | 'lasting' is missing
+            --fault slow-nic:rank=1,factor=2,every=9s,lasting=9s | less than its period
+            --fault crash:rank=1,one-step-in=8        | it takes no 'one-step-in'
+            --nodes 4096 --layers 10000               | use fewer ranks, layers or microbatches
             --nodes 0                                 | the number of nodes is 0
             --step 0s                                 | the step in seconds is 0
             --jitter NaN                              | the jitter is NaN
@@ -81,6 +106,8 @@ class SimulateCommandTest {
         List<Fault> faults = List.of(
                 Fault.slowHost(3, 0.25).at(61.5).until(120),
                 Fault.slowNode(2, 1.3),
+                Fault.slowNic(2, 4).bursts(30, 7.5),
+                Fault.slowGpu(2, 2).oneStepIn(8).at(20),
                 Fault.idleWorkersRemoved(2).at(30),
                 Fault.kill().at(9));
 

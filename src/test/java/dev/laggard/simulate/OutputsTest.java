@@ -23,6 +23,37 @@ import org.junit.jupiter.params.provider.MethodSource;
 class OutputsTest {
     static Stream<Simulation> simulations() {
         return Stream.of(
+                        Scenario.moe(2)
+                                .full()
+                                .unevenSplits(0.3)
+                                .rebuildEvery(15)
+                                .jsonHeartbeats()
+                                .with(Fault.abort().at(40)),
+                        Scenario.recommender(2)
+                                .sockets()
+                                .monitorEvery(2)
+                                .torchrun()
+                                .with(Fault.exception(1).at(30)),
+                        Scenario.hsdp(3)
+                                .full()
+                                .algorithm(Algorithm.NVLS_TREE)
+                                .evaluations(10, 4)
+                                .with(Fault.xid(1).at(30)),
+                        Scenario.megatron(4, 2, 2)
+                                .context(2)
+                                .interleave(2)
+                                .overlap()
+                                .full()
+                                .oldNccl()
+                                .with(Fault.finish().at(20)),
+                        Scenario.ddp(2)
+                                .gpusPerNode(1)
+                                .overlap()
+                                .cpuBound()
+                                .step(0.2)
+                                .layers(300)
+                                .full()
+                                .with(Fault.finish().at(8)),
                         Scenario.megatron(4, 2, 2)
                                 .detailed()
                                 .with(Fault.hotGpu(3, 1.5), Fault.pauseNotice(9).at(20)),
