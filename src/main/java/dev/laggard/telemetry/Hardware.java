@@ -7,4 +7,9 @@ import java.util.Map;
 public record Hardware(long ts, List<Gpu> gpus) implements Signal {
     /** @param readings by DCGM field name without {@code DCGM_FI_DEV_}, such as {@code GPU_TEMP} */
     public record Gpu(int index, String uuid, Map<String, Long> readings) {}
+
+    @Override
+    public Type type() {
+        return Type.HARDWARE;
+    }
 }

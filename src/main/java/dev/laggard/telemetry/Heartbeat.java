@@ -30,4 +30,9 @@ public record Heartbeat(long ts, List<Active> active, List<Closed> closed, boole
     }
 
     public record Closed(long comm, int rank) {}
+
+    @Override
+    public Type type() {
+        return Type.HEARTBEAT;
+    }
 }

@@ -18,4 +18,9 @@ public record Link(
         /** Totals since the process started, from an OpenTelemetry histogram. */
         CUMULATIVE
     }
+
+    @Override
+    public Type type() {
+        return Type.LINK;
+    }
 }

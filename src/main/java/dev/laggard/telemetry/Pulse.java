@@ -7,4 +7,9 @@ import java.util.List;
  *
  * @param seesProcesses false if the line has no {@code pids}, because the agent cannot see them
  */
-public record Pulse(long ts, boolean seesProcesses, List<Long> pids) implements Signal {}
+public record Pulse(long ts, boolean seesProcesses, List<Long> pids) implements Signal {
+    @Override
+    public Type type() {
+        return Type.PULSE;
+    }
+}

@@ -2,13 +2,17 @@ package dev.laggard.track;
 
 import static dev.laggard.settings.Durations.SECOND;
 
+import dev.laggard.telemetry.Announcement;
 import dev.laggard.telemetry.Fact;
+import dev.laggard.telemetry.Hardware;
 import dev.laggard.telemetry.Heartbeat;
 import dev.laggard.telemetry.Link;
 import dev.laggard.telemetry.Operations;
+import dev.laggard.telemetry.Pause;
 import dev.laggard.telemetry.Pulse;
 import dev.laggard.telemetry.Signal;
 import dev.laggard.telemetry.Source;
+import dev.laggard.telemetry.internal.SignalHandler;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -84,7 +88,33 @@ final class ProcessTracker {
     }
 
     void add(Signal signal, long now, boolean late, Counts counts) {
-        if (signal instanceof Link link) {
+        new RepeatFilter(now, late, counts).handle(signal);
+    }
+
+    /** Keeps the signals that are news to the judge. */
+    private final class RepeatFilter implements SignalHandler<RuntimeException> {
+        private final long now;
+        private final boolean late;
+        private final Counts counts;
+
+        RepeatFilter(long now, boolean late, Counts counts) {
+            this.now = now;
+            this.late = late;
+            this.counts = counts;
+        }
+
+        @Override
+        public void onHeartbeat(Heartbeat heartbeat) {
+            keepUnlessRepeated(heartbeat);
+        }
+
+        @Override
+        public void onPulse(Pulse pulse) {
+            keepUnlessRepeated(pulse);
+        }
+
+        @Override
+        public void onLink(Link link) {
             if (links == null) {
                 links = new LinkWindows();
             }
@@ -92,10 +122,29 @@ final class ProcessTracker {
             if (window != null) {
                 keep(window);
             }
-        } else if ((signal instanceof Heartbeat || signal instanceof Pulse) && !beats.accept(signal.ts(), late)) {
-            counts.repeated++;
-        } else {
-            keep(signal);
+        }
+
+        @Override
+        public void onHardware(Hardware hardware) {
+            keep(hardware);
+        }
+
+        @Override
+        public void onPause(Pause pause) {
+            keep(pause);
+        }
+
+        @Override
+        public void onAnnouncement(Announcement announcement) {
+            keep(announcement);
+        }
+
+        private void keepUnlessRepeated(Signal signal) {
+            if (beats.accept(signal.ts(), late)) {
+                keep(signal);
+            } else {
+                counts.repeated++;
+            }
         }
     }
 

@@ -7,6 +7,7 @@ import dev.laggard.telemetry.Link;
 import dev.laggard.telemetry.Pause;
 import dev.laggard.telemetry.Pulse;
 import dev.laggard.telemetry.Signal;
+import dev.laggard.telemetry.internal.SignalHandler;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -17,25 +18,45 @@ final class SignalWire {
 
     static void write(Signal signal, DataOutput out) throws IOException {
         out.writeLong(signal.ts());
-        if (signal instanceof Heartbeat heartbeat) {
+        new Writer(out).handle(signal);
+    }
+
+    private record Writer(DataOutput out) implements SignalHandler<IOException> {
+        @Override
+        public void onHeartbeat(Heartbeat heartbeat) throws IOException {
             out.writeByte('H');
             Wire.writeList(heartbeat.active(), SignalWire::writeActive, out);
             Wire.writeList(heartbeat.closed(), SignalWire::writeClosed, out);
             out.writeBoolean(heartbeat.reportsCloses());
-        } else if (signal instanceof Link link) {
+        }
+
+        @Override
+        public void onLink(Link link) throws IOException {
             out.writeByte('L');
             writeLink(link, out);
-        } else if (signal instanceof Pulse pulse) {
+        }
+
+        @Override
+        public void onPulse(Pulse pulse) throws IOException {
             out.writeByte('N');
             out.writeBoolean(pulse.seesProcesses());
             Wire.writeList(pulse.pids(), Wire::writeLong, out);
-        } else if (signal instanceof Hardware hardware) {
+        }
+
+        @Override
+        public void onHardware(Hardware hardware) throws IOException {
             out.writeByte('G');
             Wire.writeList(hardware.gpus(), SignalWire::writeGpu, out);
-        } else if (signal instanceof Pause pause) {
+        }
+
+        @Override
+        public void onPause(Pause pause) throws IOException {
             out.writeByte('P');
             out.writeLong(pause.durMicros());
-        } else {
+        }
+
+        @Override
+        public void onAnnouncement(Announcement announcement) throws IOException {
             out.writeByte('A');
         }
     }
