@@ -1,5 +1,11 @@
 package dev.laggard.judge;
 
+import dev.laggard.judge.internal.explain.Phrases;
+import dev.laggard.judge.internal.incident.FindingBuffer;
+import dev.laggard.judge.internal.incident.IncidentLifecycle;
+import dev.laggard.judge.internal.incident.Incidents;
+import dev.laggard.judge.internal.incident.Subject;
+import dev.laggard.judge.internal.incident.Verdict;
 import dev.laggard.track.Digest;
 import dev.laggard.verdict.Action;
 import dev.laggard.verdict.Finding;
@@ -18,7 +24,7 @@ public final class Unjudged {
                         digest.time(),
                         Action.INVESTIGATE,
                         "The detector holds as many workloads as it may, so this one and other new ones are not watched.",
-                        List.of(Words.count(refusedRecords, "record") + " refused so far."),
+                        List.of(Phrases.count(refusedRecords, "record") + " refused so far."),
                         "Look for a producer that makes up workload names, or raise limit.workloads."));
     }
 
@@ -35,8 +41,8 @@ public final class Unjudged {
     }
 
     private static Finding of(String workload, Verdict verdict) {
-        Outbox outbox = new Outbox(workload, verdict.since());
-        new Incidents().raise(verdict, null, Incidents.Subject.WORKLOAD, outbox);
-        return outbox.findings().get(0);
+        FindingBuffer findings = new FindingBuffer(workload, verdict.since());
+        new IncidentLifecycle(new Incidents(), Subject.WORKLOAD, findings).raise(verdict, null);
+        return findings.findings().get(0);
     }
 }

@@ -2,8 +2,23 @@ package dev.laggard.judge;
 
 import static dev.laggard.settings.Durations.SECOND;
 
+import dev.laggard.judge.internal.hang.HangJudge;
+import dev.laggard.judge.internal.health.CoverageRules;
+import dev.laggard.judge.internal.health.PipelineRules;
+import dev.laggard.judge.internal.health.SilenceRules;
+import dev.laggard.judge.internal.incident.FindingBuffer;
+import dev.laggard.judge.internal.ingest.DigestApplier;
+import dev.laggard.judge.internal.ingest.Retention;
+import dev.laggard.judge.internal.model.HangState;
+import dev.laggard.judge.internal.model.InputHealth;
+import dev.laggard.judge.internal.model.KnownPauses;
+import dev.laggard.judge.internal.model.Roster;
+import dev.laggard.judge.internal.model.Thresholds;
+import dev.laggard.judge.internal.model.Tick;
+import dev.laggard.judge.internal.model.TrainingJob;
+import dev.laggard.judge.internal.straggler.ImbalanceRules;
+import dev.laggard.judge.internal.straggler.StragglerJudge;
 import dev.laggard.telemetry.Outage;
-import dev.laggard.telemetry.Tally;
 import dev.laggard.track.Digest;
 import dev.laggard.verdict.Finding;
 import dev.laggard.verdict.Kind;
@@ -21,21 +36,24 @@ import org.jspecify.annotations.Nullable;
  * whole of the workload's state.
  */
 public final class WorkloadJudge {
+    /** Findings about a job's nature and settings change slowly, and each review goes through every rank. */
     private static final long REVIEW_EVERY = 15 * SECOND;
-    private static final long TIDY_EVERY = 5 * SECOND;
+    /** A short stall timeout asks for quick findings, so there are at least this many reviews within it. */
+    private static final int MIN_REVIEWS_PER_TIMEOUT = 4;
+    /** The agent's pulse, by which processes are seen to have left. */
+    private static final long EXPIRE_EVERY = 5 * SECOND;
 
     private final String workload;
     private final Roster roster = new Roster();
-    private final WorkloadHealth health = new WorkloadHealth();
-    private final PauseMemory pauses = new PauseMemory();
+    private final InputHealth health = new InputHealth();
+    private final KnownPauses pauses = new KnownPauses();
 
     private long decidedUpTo;
     private long lastHeard;
-    private long openSince;
+    private long outageEndedAt;
     private long allClearAt;
     private long runningMicros;
     private long badputMicros;
-
     /** Nothing is left but the memory of pauses. */
     private boolean dormant;
 
@@ -71,161 +89,179 @@ public final class WorkloadJudge {
             nextTick = now >= nextTick ? 0 : nextTick;
             return;
         }
+        Tick tick = begin(now, outages, settings.thresholds());
+        FindingBuffer findings = new FindingBuffer(workload, now);
+        boolean inputEnds = digests.stream().anyMatch(Digest::endsWorkload);
+
+        ingest(digests, tick, findings);
+        roster.jobs().forEach(job -> judge(job, tick, findings));
+        review(presentOutage(outages, now), inputEnds, tick, findings);
+        expire(inputEnds, tick, findings);
+        repeat(inputEnds, tick, findings);
+        emit(inputEnds, tick, findings, results);
+        finish(inputEnds, tick);
+    }
+
+    private Tick begin(long now, List<Outage> outages, Thresholds thresholds) {
         if (decidedUpTo == 0 || dormant) {
             // An all-clear in the first seconds could only say that nothing is known yet.
-            allClearAt = now - settings.repeatEvery / 2;
+            allClearAt = now - thresholds.repeatEvery / 2;
         }
-        Outage outage = noteOutages(outages, now);
-        Moment moment = new Moment(now, openSince, settings);
-        Outbox outbox = new Outbox(workload, now);
-        boolean ends = takeIn(digests, moment, outbox);
-        for (Job job : roster.jobs()) {
-            judge(job, moment, outbox);
+        for (Outage outage : outages) {
+            outageEndedAt = outage.from() < now ? Math.max(outageEndedAt, outage.until()) : outageEndedAt;
         }
-        health.reviewPipeline(outage, moment, outbox);
-        if (ends || moment.isEvery(Math.min(REVIEW_EVERY, settings.stallTimeout / 4))) {
-            review(moment, outbox);
-        }
-        if (ends || moment.isEvery(TIDY_EVERY)) {
-            tidy(moment, outbox);
-        }
-        dormant = roster.workers().isEmpty() && now - lastHeard > settings.forgetAfter;
-        if (dormant) {
-            health.incidents.clearAll("The workload is no longer watched.", Incidents.Subject.WORKLOAD, outbox);
-        }
-        repeat(ends ? 0 : settings.repeatEvery, moment, outbox);
-        outbox.findings().forEach(results.findings());
-        if (ends || dormant || !outbox.findings().isEmpty() || moment.isEvery(settings.statusEvery)) {
-            results.statuses().accept(status(moment, ends || dormant));
-        }
-        if (dormant) {
-            // Its gauges have ended, and start from zero if it comes back.
-            health.tally = Tally.NONE;
-            runningMicros = 0;
-            badputMicros = 0;
-        }
-        decidedUpTo = now;
-        nextTick =
-                ends ? 0 : !dormant ? now + SECOND : pauses.isEmpty() ? 0 : now + wholeSeconds(settings.rememberPauses);
+        return new Tick(now, outageEndedAt, thresholds);
     }
 
-    private static long wholeSeconds(long micros) {
-        return Math.max(1, micros / SECOND) * SECOND;
-    }
-
-    private @Nullable Outage noteOutages(List<Outage> outages, long now) {
-        List<Outage> begun =
-                outages.stream().filter(outage -> outage.from() < now).toList();
-        begun.forEach(outage -> openSince = Math.max(openSince, outage.until()));
-        return begun.stream()
-                .filter(outage -> outage.until() >= now)
+    private static @Nullable Outage presentOutage(List<Outage> outages, long now) {
+        return outages.stream()
+                .filter(outage -> outage.from() < now && outage.until() >= now)
                 .min(Comparator.comparingLong(Outage::from).thenComparing(Outage::path))
                 .orElse(null);
     }
 
-    /** Says whether the workload's input has ended. */
-    private boolean takeIn(List<Digest> digests, Moment moment, Outbox outbox) {
+    /** In a fixed order, so that the findings are the same at any parallelism. */
+    private void ingest(List<Digest> digests, Tick tick, FindingBuffer findings) {
         roster.relink();
         List<Digest> ordered = new ArrayList<>(digests);
         ordered.sort(Comparator.comparingLong(Digest::time).thenComparing(Digest::instance));
-        Intake intake = new Intake(roster, moment);
-        boolean ends = false;
+        DigestApplier applier = new DigestApplier(roster, tick);
         for (Digest digest : ordered) {
-            health.count(digest, intake.apply(digest), moment.now());
-            ends |= digest.endsWorkload();
-            lastHeard = moment.now();
+            health.count(digest, applier.apply(digest), tick.now());
+            lastHeard = tick.now();
         }
-        regroup(moment, outbox);
-        return ends;
+        regroup(tick, findings);
     }
 
-    private void regroup(Moment moment, Outbox outbox) {
-        for (Job job : roster.regroup(moment.now())) {
-            job.incidents.clearAll(
-                    "These ranks turned out to be part of a larger job.", Incidents.Subject.of(job), outbox);
-        }
+    private void regroup(Tick tick, FindingBuffer findings) {
+        roster.regroup(tick.now()).forEach(job -> job.lifecycle(findings).clearAll(AllClearText.MERGED));
     }
 
-    private void judge(Job job, Moment moment, Outbox outbox) {
-        job.survey(moment);
-        boolean hadEnded = job.hangs.hasEnded();
-        badputMicros += job.hangs.judge(job, roster, pauses, moment, outbox);
-        if (!job.hangs.hasEnded()) {
+    private void judge(TrainingJob job, Tick tick, FindingBuffer findings) {
+        job.refresh(tick);
+        boolean hadEnded = job.hasEnded();
+        badputMicros += new HangJudge(roster, pauses, tick, findings).judge(job);
+        if (!job.hasEnded()) {
             runningMicros += SECOND;
-            badputMicros += job.stragglers.judge(job, roster, moment, outbox);
-        } else if (!hadEnded && job.hangs.phase == Hangs.Phase.FINISHED && !job.hangs.isOpen()) {
-            job.stragglers.end(job, "No suspected stragglers: the job has ended.", outbox);
-            job.incidents.clearAll("The job has ended.", Incidents.Subject.of(job), outbox);
-            if (!hasOpen(Topic.HANG)) {
-                outbox.allClear(Kind.NO_HANG, "The job ended cleanly.", job.context);
-            }
+            badputMicros += new StragglerJudge(roster, tick, findings).judge(job);
+        } else if (!hadEnded && job.hangs().phase() == HangState.Phase.FINISHED && job.hangs().open() == null) {
+            closeFinished(job, tick, findings);
         }
-        BlindSpots.reviewSilence(job, moment, outbox);
+        SilenceRules.review(job, tick, findings);
     }
 
-    private void review(Moment moment, Outbox outbox) {
-        for (Job job : roster.jobs()) {
-            if (!job.hangs.hasEnded()) {
-                JobFindings.review(job, moment, outbox);
-                BlindSpots.reviewSettings(job, moment, outbox);
-            }
-        }
-        health.reviewNodes(roster, moment, outbox);
-    }
-
-    private void tidy(Moment moment, Outbox outbox) {
-        Lifetimes.retireJobs(roster, moment, outbox);
-        Lifetimes.sweep(roster, moment);
-        regroup(moment, outbox);
-    }
-
-    /** @param period 0 to write everything, as a capture ends */
-    private void repeat(long period, Moment moment, Outbox outbox) {
-        health.incidents.repeat(period, Incidents.Subject.WORKLOAD, outbox);
-        roster.jobs().forEach(job -> job.incidents.repeat(period, Incidents.Subject.of(job), outbox));
-        List<Job> watched = roster.jobs().stream()
-                .filter(job -> !job.hangs.hasEnded() && !isUnheard(job) && job.lastHeard > openSince)
-                .toList();
-        boolean due = !watched.isEmpty() && !moment.isBlind() && moment.now() - allClearAt >= period;
-        if (period != 0 && !due) {
-            return;
-        }
-        allClearAt = moment.now();
-        Finding.Context context = roster.jobs().isEmpty()
-                ? Finding.Context.NONE
-                : roster.jobs().get(roster.jobs().size() - 1).context;
+    private void closeFinished(TrainingJob job, Tick tick, FindingBuffer findings) {
+        new StragglerJudge(roster, tick, findings).end(job, AllClearText.ENDED_WITH_STRAGGLERS);
+        job.lifecycle(findings).clearAll(AllClearText.ENDED);
         if (!hasOpen(Topic.HANG)) {
-            outbox.allClear(Kind.NO_HANG, AllClear.ofHangs(roster.jobs(), watched, moment), context);
+            findings.allClear(Kind.NO_HANG, AllClearText.ENDED_CLEANLY, job.context());
+        }
+    }
+
+    /** Findings that name no culprit: about the telemetry, and about the nature of each job. */
+    private void review(@Nullable Outage outage, boolean inputEnds, Tick tick, FindingBuffer findings) {
+        PipelineRules pipeline = new PipelineRules(health, tick, findings);
+        pipeline.reviewInput(outage);
+        long period = Math.min(REVIEW_EVERY, tick.thresholds().stallTimeout / MIN_REVIEWS_PER_TIMEOUT);
+        if (inputEnds || tick.isEvery(period)) {
+            for (TrainingJob job : roster.jobs()) {
+                if (!job.hasEnded()) {
+                    ImbalanceRules.review(job, tick, findings);
+                    CoverageRules.review(job, tick, findings);
+                }
+            }
+            pipeline.reviewNodes(roster);
+        }
+    }
+
+    private void expire(boolean inputEnds, Tick tick, FindingBuffer findings) {
+        if (inputEnds || tick.isEvery(EXPIRE_EVERY)) {
+            for (Retention.Retired retired : Retention.retireJobs(roster, tick)) {
+                String why = retired.isReplaced() ? AllClearText.REPLACED : AllClearText.FORGOTTEN;
+                retired.job().lifecycle(findings).clearAll(why);
+            }
+            Retention.sweep(roster, tick);
+            regroup(tick, findings);
+        }
+        dormant = roster.processes().isEmpty() && tick.now() - lastHeard > tick.thresholds().forgetAfter;
+        if (dormant) {
+            health.lifecycle(findings).clearAll(AllClearText.DORMANT);
+        }
+    }
+
+    /** Writes the open incidents and all-clears that are due; as the input ends, all of them. */
+    private void repeat(boolean inputEnds, Tick tick, FindingBuffer findings) {
+        long period = inputEnds ? 0 : tick.thresholds().repeatEvery;
+        health.lifecycle(findings).repeat(period);
+        roster.jobs().forEach(job -> job.lifecycle(findings).repeat(period));
+        List<TrainingJob> watched = roster.jobs().stream()
+                .filter(job -> !job.hasEnded() && !isUnheard(job) && job.lastHeard() > outageEndedAt)
+                .toList();
+        if (inputEnds || (!watched.isEmpty() && !tick.isInOutage() && tick.now() - allClearAt >= period)) {
+            writeAllClears(watched, tick, findings);
+        }
+    }
+
+    private void writeAllClears(List<TrainingJob> watched, Tick tick, FindingBuffer findings) {
+        allClearAt = tick.now();
+        List<TrainingJob> jobs = roster.jobs();
+        Finding.Context context =
+                jobs.isEmpty() ? Finding.Context.NONE : jobs.get(jobs.size() - 1).context();
+        if (!hasOpen(Topic.HANG)) {
+            findings.allClear(Kind.NO_HANG, AllClearText.ofHangs(jobs, watched, tick), context);
         }
         if (!hasOpen(Topic.STRAGGLER)) {
-            outbox.allClear(
-                    Kind.NO_STRAGGLERS, AllClear.ofStragglers(watched.isEmpty() ? roster.jobs() : watched), context);
+            findings.allClear(
+                    Kind.NO_STRAGGLERS, AllClearText.ofStragglers(watched.isEmpty() ? jobs : watched), context);
         }
     }
 
-    private static boolean isUnheard(Job job) {
-        return job.incidents.verdict(Kind.WORKLOAD_NOT_REPORTING) != null;
+    private void emit(boolean inputEnds, Tick tick, FindingBuffer findings, Results results) {
+        findings.findings().forEach(results.findings());
+        boolean last = inputEnds || dormant;
+        if (last || !findings.findings().isEmpty() || tick.isEvery(tick.thresholds().statusEvery)) {
+            results.statuses().accept(status(tick, last));
+        }
+    }
+
+    private void finish(boolean inputEnds, Tick tick) {
+        decidedUpTo = tick.now();
+        nextTick = tick.now() + SECOND;
+        if (dormant) {
+            // Its gauges have ended, and start from zero if it comes back.
+            health.resetTally();
+            runningMicros = 0;
+            badputMicros = 0;
+            long wholeSeconds = Math.max(1, tick.thresholds().rememberPauses / SECOND) * SECOND;
+            nextTick = pauses.isEmpty() ? 0 : tick.now() + wholeSeconds;
+        }
+        if (inputEnds) {
+            nextTick = 0;
+        }
+    }
+
+    private static boolean isUnheard(TrainingJob job) {
+        return job.incidents().isOpen(Kind.WORKLOAD_NOT_REPORTING);
     }
 
     private boolean hasOpen(Topic topic) {
-        return roster.jobs().stream().anyMatch(job -> job.incidents.has(topic));
+        return roster.jobs().stream().anyMatch(job -> job.incidents().isOpen(topic));
     }
 
-    private Status status(Moment moment, boolean last) {
-        boolean blind = moment.isBlind()
-                || roster.jobs().stream().anyMatch(job -> isUnheard(job) && job.hangs.phase != Hangs.Phase.GONE);
+    private Status status(Tick tick, boolean last) {
+        List<TrainingJob> jobs = roster.jobs();
+        boolean blind = tick.isInOutage()
+                || jobs.stream().anyMatch(job -> isUnheard(job) && job.hangs().phase() != HangState.Phase.GONE);
         return new Status(
                 workload,
-                moment.now(),
+                tick.now(),
                 last,
                 lastHeard,
                 blind,
                 Math.max(0, runningMicros - badputMicros),
                 Math.max(0, badputMicros),
-                health.tally,
-                roster.jobs().stream()
-                        .flatMap(job -> job.incidents.faults().stream())
-                        .toList(),
-                Gauges.nodes(roster.jobs(), moment.now()));
+                health.tally(),
+                jobs.stream().flatMap(job -> job.incidents().faults().stream()).toList(),
+                StatusBuilder.nodes(jobs, tick.now()));
     }
 }

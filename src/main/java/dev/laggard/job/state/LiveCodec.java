@@ -3,13 +3,14 @@ package dev.laggard.job.state;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.util.List;
 
 /** Stores a {@link Live} object as a {@link SmileCodec} would store the object itself. For keyed state only. */
 abstract class LiveCodec<T> implements Codec<Live<T>> {
     private final Codec<T> content;
 
-    LiveCodec(Class<T> type, int version) {
-        content = new SmileCodec<>(type, version) {};
+    LiveCodec(Class<T> type, List<Upgrade> upgrades) {
+        content = new SmileCodec<>(type, upgrades) {};
     }
 
     @Override

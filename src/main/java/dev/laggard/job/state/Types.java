@@ -8,6 +8,7 @@ import dev.laggard.telemetry.Outage;
 import dev.laggard.track.Digest;
 import dev.laggard.track.NodeTracker;
 import dev.laggard.verdict.Status;
+import java.util.List;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 
 /** The types that flow and are stored in the graph, each with the version of its stored form. */
@@ -25,13 +26,13 @@ public final class Types {
 
     public static final class NodeTrackerCodec extends LiveCodec<NodeTracker> {
         public NodeTrackerCodec() {
-            super(NodeTracker.class, 1);
+            super(NodeTracker.class, List.of());
         }
     }
 
     public static final class WorkloadJudgeCodec extends LiveCodec<WorkloadJudge> {
         public WorkloadJudgeCodec() {
-            super(WorkloadJudge.class, 1);
+            super(WorkloadJudge.class, JudgeUpgrades.STEPS);
         }
     }
 

@@ -1,0 +1,21 @@
+package dev.laggard.job.state;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+
+/** Rewrites a stored value of one version, in place, into the shape of the next. */
+interface Upgrade {
+    void apply(ObjectNode stored);
+
+    /** Does nothing if the field is absent. */
+    static void rename(JsonNode object, String from, String to) {
+        move(object, from, object, to);
+    }
+
+    static void move(JsonNode object, String from, JsonNode target, String to) {
+        JsonNode value = ((ObjectNode) object).remove(from);
+        if (value != null) {
+            ((ObjectNode) target).set(to, value);
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package dev.laggard.judge;
+
+import dev.laggard.judge.internal.explain.Phrases;
+import dev.laggard.judge.internal.model.Coverage;
+import dev.laggard.judge.internal.model.HangState;
+import dev.laggard.judge.internal.model.Liveness;
+import dev.laggard.judge.internal.model.Tick;
+import dev.laggard.judge.internal.model.TrainingJob;
+import dev.laggard.verdict.Kind;
+import java.util.List;
+
+/** The words of an all-clear. It says how much was seen, since finding nothing in too little data is not health. */
+final class AllClearText {
+    static final String ENDED = "The job has ended.";
+    static final String ENDED_CLEANLY = "The job ended cleanly.";
+    static final String ENDED_WITH_STRAGGLERS = "No suspected stragglers: the job has ended.";
+    static final String MERGED = "These ranks turned out to be part of a larger job.";
+    static final String REPLACED = "A new attempt has replaced the job.";
+    static final String FORGOTTEN = "The job has ended or stopped reporting, and is no longer watched.";
+    static final String DORMANT = "The workload is no longer watched.";
+
+    /** A job that has stood still for this part of the stall timeout is no longer said to make progress. */
+    private static final int STILL_DIVISOR = 3;
+
+    private AllClearText() {}
+
+    static String ofHangs(List<TrainingJob> jobs, List<TrainingJob> watched, Tick tick) {
+        if (watched.isEmpty()) {
+            boolean clean = !jobs.isEmpty()
+                    && jobs.stream().allMatch(job -> job.hangs().phase() == HangState.Phase.FINISHED);
+            return clean ? ENDED_CLEANLY : "Cannot tell: no job is reporting.";
+        }
+        if (watched.stream().allMatch(job -> job.allAre(Liveness.NO_LIVENESS_SOURCE))) {
+            return "Operations were finishing when last heard. Without heartbeats, a hang cannot be seen.";
+        }
+        if (watched.stream().allMatch(job -> job.progress().isStarting())) {
+            return "The job is starting, and has not shown steady progress yet.";
+        }
+        long still = watched.stream()
+                .mapToLong(job -> tick.now() - job.progress().last())
+                .max()
+                .orElseThrow();
+        return STILL_DIVISOR * still < tick.thresholds().stallTimeout
+                ? "The job is making progress."
+                : "No progress for " + Phrases.time(still) + ", which is not yet a hang.";
+    }
+
+    static String ofStragglers(List<TrainingJob> jobs) {
+        if (jobs.stream().anyMatch(job -> job.incidents().isOpen(Kind.UNPLACED_SLOWDOWN))) {
+            return "Cannot tell: part of the job is slow, but no node can be named.";
+        }
+        if (jobs.stream().noneMatch(Coverage::comparesRanks)) {
+            return jobs.stream().anyMatch(Coverage::comparesLinks)
+                    ? "No slow links. Cannot tell about slow GPUs: no ranks have been compared."
+                    : "Cannot tell: no ranks have been compared.";
+        }
+        long all = jobs.stream().mapToLong(TrainingJob::size).sum();
+        long compared = jobs.stream()
+                .mapToLong(job -> job.processes(process -> Coverage.isCompared(process, job))
+                        .size())
+                .sum();
+        return compared == all
+                ? "No suspected stragglers detected."
+                : "No suspected stragglers among the " + compared + " of " + all + " ranks compared.";
+    }
+}

@@ -1,0 +1,80 @@
+package dev.laggard.judge;
+
+import static dev.laggard.settings.Durations.SECOND;
+
+import dev.laggard.judge.internal.incident.Verdict;
+import dev.laggard.judge.internal.model.CommunicatorRank;
+import dev.laggard.judge.internal.model.LinkState;
+import dev.laggard.judge.internal.model.Node;
+import dev.laggard.judge.internal.model.TrainingJob;
+import dev.laggard.judge.internal.model.TrainingProcess;
+import dev.laggard.telemetry.Fact;
+import dev.laggard.verdict.Kind;
+import dev.laggard.verdict.Status;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The state of each node and rank, for metrics and heat maps. */
+final class StatusBuilder {
+    private static final long STALE = 30 * SECOND;
+
+    private StatusBuilder() {}
+
+    static List<Status.Node> nodes(List<TrainingJob> jobs, long now) {
+        Map<String, Kind> hung = new HashMap<>();
+        Set<String> slow = new HashSet<>();
+        Map<Node, List<Status.Rank>> ranks = new LinkedHashMap<>();
+        for (TrainingJob job : jobs) {
+            Kind open = job.hangs().open();
+            Verdict hang = open == null ? null : job.incidents().verdict(open);
+            if (hang != null) {
+                hang.nodes().forEach(node -> hung.put(node.instance(), hang.kind()));
+            }
+            Verdict stragglers = job.incidents().verdict(Kind.STRAGGLERS);
+            if (stragglers != null) {
+                stragglers.nodes().forEach(node -> slow.add(node.instance()));
+            }
+            long freshSince = now - Math.max(STALE, 3 * job.stepMicros());
+            for (TrainingProcess process : job.processes()) {
+                ranks.computeIfAbsent(process.node(), node -> new ArrayList<>()).add(rank(process, freshSince));
+            }
+        }
+        List<Status.Node> nodes = new ArrayList<>(ranks.size());
+        ranks.forEach((node, its) -> nodes.add(new Status.Node(
+                node.instance(),
+                node.host(),
+                node.place(Fact.ZONE),
+                hung.getOrDefault(node.instance(), Kind.NO_HANG),
+                slow.contains(node.instance()),
+                its)));
+        return nodes;
+    }
+
+    private static Status.Rank rank(TrainingProcess process, long freshSince) {
+        double compute = Double.NaN;
+        double network = Double.NaN;
+        for (CommunicatorRank member : process.memberships()) {
+            if (member.work != null && member.work.measuredAt >= freshSince) {
+                compute = larger(compute, member.work.recent());
+            }
+            if (member.lateness != null && member.lateness.measuredAt >= freshSince && member.lateness.convicted) {
+                compute = larger(compute, member.lateness.recent());
+            }
+            for (LinkState link : member.links().values()) {
+                // A link that is held against its receiver would light up an innocent sender.
+                boolean own = link.blamed == 0 || link.blamed == process.id();
+                network = link.measuredAt >= freshSince && own ? larger(network, link.ratio - 1) : network;
+            }
+        }
+        return new Status.Rank(process.rank(), process.source().pid(), (float) compute, (float) network);
+    }
+
+    private static double larger(double known, double other) {
+        return Double.isNaN(known) ? other : Math.max(known, other);
+    }
+}

@@ -1,0 +1,61 @@
+package dev.laggard.judge.internal.explain;
+
+import dev.laggard.judge.internal.incident.Verdict;
+import dev.laggard.judge.internal.model.GpuSymptoms;
+import dev.laggard.judge.internal.model.Node;
+import dev.laggard.judge.internal.model.Roster;
+import dev.laggard.verdict.Action;
+import dev.laggard.verdict.Confidence;
+import dev.laggard.verdict.Suspect;
+import java.util.List;
+
+/** Quotes a suspect's GPU symptoms, and advises a drain if one can explain the fault and is on the suspect's GPU. */
+public final class HardwareEvidence {
+    private HardwareEvidence() {}
+
+    public static Verdict addTo(Verdict verdict, Roster roster, long now) {
+        List<Suspect> nodes = verdict.nodes().stream()
+                .map(suspect -> {
+                    Node node = roster.node(suspect.instance());
+                    return node == null ? suspect : addTo(suspect, node.gpus(), now);
+                })
+                .toList();
+        return nodes.equals(verdict.nodes()) ? verdict : verdict.naming(nodes);
+    }
+
+    private static Suspect addTo(Suspect suspect, GpuSymptoms gpus, long now) {
+        List<GpuSymptoms.Symptom> symptoms = gpus.current(now);
+        if (symptoms.isEmpty() || suspect.action() == Action.DRAIN) {
+            return suspect;
+        }
+        boolean explained = symptoms.stream()
+                .filter(symptom -> canExplain(symptom, suspect))
+                .anyMatch(symptom -> suspect.processes().stream().anyMatch(process -> isOn(process, symptom, gpus)));
+        return new Suspect(
+                suspect.instance(),
+                suspect.host(),
+                suspect.zone(),
+                suspect.block(),
+                suspect.subBlock(),
+                suspect.processes(),
+                suspect.slowness(),
+                explained && suspect.confidence() != Confidence.LOW ? Action.DRAIN : suspect.action(),
+                suspect.confidence(),
+                symptoms.stream().map(GpuSymptoms.Symptom::text).toList());
+    }
+
+    private static boolean canExplain(GpuSymptoms.Symptom symptom, Suspect suspect) {
+        return switch (symptom.bearing()) {
+            case ANY -> true;
+            case SLOWNESS -> suspect.slowness() != null && suspect.slowness().cause() == Suspect.Cause.COMPUTE;
+            case NONE -> false;
+        };
+    }
+
+    /** A fatal error condemns the node whichever process met it, but a hot GPU may be a neighbour's. */
+    private static boolean isOn(Suspect.Worker process, GpuSymptoms.Symptom symptom, GpuSymptoms gpus) {
+        return process.gpu().isEmpty()
+                ? symptom.bearing() == GpuSymptoms.Bearing.ANY || gpus.gpuCount() == 1
+                : process.gpu().equals(String.valueOf(symptom.gpu()));
+    }
+}

@@ -1,0 +1,2 @@
+/** Wording and evidence that findings of several kinds share. */
+package dev.laggard.judge.internal.explain;

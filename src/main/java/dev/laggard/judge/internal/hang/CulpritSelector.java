@@ -1,0 +1,200 @@
+package dev.laggard.judge.internal.hang;
+
+import dev.laggard.judge.internal.model.Communicator;
+import dev.laggard.judge.internal.model.CommunicatorRank;
+import dev.laggard.judge.internal.model.Node;
+import dev.laggard.judge.internal.model.PipelineStages;
+import dev.laggard.judge.internal.model.TrainingJob;
+import dev.laggard.judge.internal.model.TrainingProcess;
+import dev.laggard.judge.internal.stats.UnionFind;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.ToIntFunction;
+import java.util.stream.Stream;
+
+/**
+ * Picks from a wait-for graph whom the job waits for in the end.
+ *
+ * <ol>
+ *   <li>Ranks that wait for each other within one communicator called different operations. The side that most others
+ *       wait for is named.
+ *   <li>Otherwise the candidates are the ranks that others wait for and that wait for nobody. If there are none, the
+ *       waits form a cycle across communicators, and again the side that most wait for is named.
+ *   <li>Heartbeats do not count every call, so a victim that waits in a receive or a small collective looks like a
+ *       candidate too. Of candidates that may be waiting for each other, only the one furthest behind its own
+ *       tensor-parallel group is kept, and none if that leaves more than one node.
+ *   <li>Nobody is named who is behind along with most of the job, or of its communicator.
+ * </ol>
+ */
+final class CulpritSelector {
+    enum Shape {
+        /** No counters, or all are level. */
+        LEVEL,
+        /** Some are behind, but none can be told from its victims. */
+        AMBIGUOUS,
+        MOST_ARE_BEHIND,
+        CHAIN,
+        CYCLE
+    }
+
+    /** @param candidates those that others wait for and that wait for nobody, whether or not they could be told apart */
+    record Selection(Shape shape, List<TrainingProcess> culprits, List<TrainingProcess> candidates) {
+        private static Selection of(Shape shape, List<WaitNode> culprits, List<WaitNode> candidates) {
+            return new Selection(
+                    shape,
+                    culprits.stream().map(WaitNode::process).toList(),
+                    candidates.stream().map(WaitNode::process).toList());
+        }
+    }
+
+    private final TrainingJob job;
+    private final WaitGraph graph;
+    private final Map<Communicator, Long> leastCallsBehind = new HashMap<>();
+
+    CulpritSelector(TrainingJob job, WaitGraph graph) {
+        this.job = job;
+        this.graph = graph;
+    }
+
+    Selection select() {
+        List<WaitNode> mismatched =
+                graph.nodes().stream().filter(node -> node.mutualWaiters() > 0).toList();
+        if (!mismatched.isEmpty()) {
+            List<WaitNode> culprits = mostAwaited(mismatched, WaitNode::mutualWaiters);
+            return Selection.of(culprits.isEmpty() ? Shape.AMBIGUOUS : Shape.CYCLE, culprits, List.of());
+        }
+        List<WaitNode> behind = graph.nodes().stream().filter(WaitNode::isBehind).toList();
+        if (behind.isEmpty()) {
+            return Selection.of(Shape.LEVEL, List.of(), List.of());
+        }
+        List<WaitNode> candidates =
+                behind.stream().filter(node -> !node.waits()).toList();
+        boolean cycle = candidates.isEmpty();
+        List<WaitNode> named = cycle ? mostAwaited(behind, WaitNode::waiters) : withoutVictims(candidates);
+        if (named.isEmpty()) {
+            return Selection.of(Shape.AMBIGUOUS, List.of(), candidates);
+        }
+        // A stuck fabric leaves ranks at odd places, with a few of a communicator ahead of the rest.
+        List<WaitNode> awaited =
+                named.stream().filter(WaitNode::holdsUpHalfAGroup).toList();
+        if (awaited.isEmpty() || 2 * named.size() > graph.nodes().size()) {
+            return Selection.of(Shape.MOST_ARE_BEHIND, List.of(), candidates);
+        }
+        return Selection.of(cycle ? Shape.CYCLE : Shape.CHAIN, awaited, candidates);
+    }
+
+    /** Those with the most waiters, if they are outnumbered by them and no other has over half as many. */
+    private static List<WaitNode> mostAwaited(List<WaitNode> behind, ToIntFunction<WaitNode> waiters) {
+        int most = behind.stream().mapToInt(waiters).max().orElseThrow();
+        List<WaitNode> top =
+                behind.stream().filter(node -> waiters.applyAsInt(node) == most).toList();
+        boolean clear = most > top.size()
+                && behind.stream().mapToInt(waiters).allMatch(other -> other == most || 2 * other <= most);
+        return clear ? top : List.of();
+    }
+
+    private List<WaitNode> withoutVictims(List<WaitNode> candidates) {
+        List<WaitNode> named = new ArrayList<>();
+        for (List<WaitNode> group : groupsThatMayWaitForEachOther(candidates)) {
+            if (group.stream().noneMatch(this::mayWaitForTheUnheard)) {
+                named.addAll(furthestBehind(group));
+            }
+        }
+        Map<Communicator, Set<Node>> holdingUp = new HashMap<>();
+        for (WaitNode suspect : named) {
+            suspect.incoming()
+                    .forEach(edge -> holdingUp
+                            .computeIfAbsent(edge.behind().communicator(), communicator -> new HashSet<>())
+                            .add(suspect.process().node()));
+        }
+        return named.stream()
+                .filter(suspect -> !partnersWaitForAnother(suspect, holdingUp))
+                .toList();
+    }
+
+    /** None if they are on several nodes, or if a rank on another node is as far behind in the calls that end a step. */
+    private List<WaitNode> furthestBehind(List<WaitNode> group) {
+        long furthest =
+                group.stream().mapToLong(WaitNode::callsBehindInBusiest).max().orElseThrow();
+        List<WaitNode> worst = group.stream()
+                .filter(node -> node.callsBehindInBusiest() == furthest)
+                .toList();
+        Stream<WaitNode> rivals = group.stream().filter(node -> callsBehindOutsideBusiest(node) >= furthest);
+        List<TrainingProcess> contenders =
+                Stream.concat(worst.stream(), rivals).map(WaitNode::process).toList();
+        return TrainingJob.countNodes(contenders) == 1 ? worst : List.of();
+    }
+
+    /**
+     * A pipeline stops at any stage that waits, and a tensor-parallel group at any rank. So a suspect may be a victim if
+     * its pipeline waits for another, or a group in which it does not stand out.
+     */
+    private boolean partnersWaitForAnother(WaitNode suspect, Map<Communicator, Set<Node>> holdingUp) {
+        boolean level = suspect.callsBehindInBusiest() + callsBehindOutsideBusiest(suspect) == 0;
+        CommunicatorRank inStep = level ? suspect.busiest() : null;
+        return suspect.process().memberships().stream()
+                .filter(member -> member == inStep || PipelineStages.isStage(member))
+                .flatMap(member -> graph.counted(member.communicator()).stream())
+                .flatMap(partner -> graph.node(partner).aheadIn().stream())
+                .flatMap(communicator -> holdingUp.getOrDefault(communicator, Set.of()).stream())
+                .anyMatch(node -> node != suspect.process().node());
+    }
+
+    /** Joins the members of each pipeline, and of each communicator in which all are level and most are candidates. */
+    private Collection<List<WaitNode>> groupsThatMayWaitForEachOther(List<WaitNode> candidates) {
+        Map<WaitNode, Integer> index = new HashMap<>();
+        graph.nodes().forEach(node -> index.put(node, index.size()));
+        UnionFind sets = new UnionFind(index.size());
+        for (Communicator communicator : job.communicators()) {
+            List<WaitNode> members = communicator.members().stream()
+                    .filter(graph::contains)
+                    .map(graph::node)
+                    .toList();
+            boolean pipeline = communicator.members().stream().anyMatch(PipelineStages::isStage);
+            List<WaitNode> late = members.stream().filter(WaitNode::isBehind).toList();
+            boolean level = late.stream().noneMatch(node -> node.isBehindIn(communicator));
+            long waitingForNone = late.stream().filter(node -> !node.waits()).count();
+            if (pipeline || (level && 2 * waitingForNone > members.size())) {
+                late.forEach(node -> sets.union(index.getOrDefault(node, 0), index.getOrDefault(late.get(0), 0)));
+            }
+        }
+        Map<Integer, List<WaitNode>> groups = new LinkedHashMap<>();
+        for (WaitNode candidate : candidates) {
+            groups.computeIfAbsent(sets.find(index.getOrDefault(candidate, 0)), root -> new ArrayList<>())
+                    .add(candidate);
+        }
+        return groups.values();
+    }
+
+    /** A process that we cannot hear may be the one it waits for, unless only the whole job's communicator joins them. */
+    private boolean mayWaitForTheUnheard(WaitNode node) {
+        return node.process().memberships().stream()
+                .map(CommunicatorRank::communicator)
+                .filter(communicator -> communicator.size() < job.size() && !node.isBehindIn(communicator))
+                .anyMatch(graph::isPartlyUnheard);
+    }
+
+    /**
+     * For a rank that is level in its busiest group, how much further behind it is elsewhere than the foremost of that
+     * group. This is how a stall after a step's last tensor-parallel call shows.
+     */
+    private long callsBehindOutsideBusiest(WaitNode node) {
+        CommunicatorRank busiest = node.busiest();
+        if (busiest == null || node.callsBehindInBusiest() > 0) {
+            return 0;
+        }
+        long least = leastCallsBehind.computeIfAbsent(
+                busiest.communicator(),
+                group -> graph.counted(group).stream()
+                        .mapToLong(member -> graph.node(member).callsBehind())
+                        .min()
+                        .orElse(0));
+        return node.callsBehind() - least;
+    }
+}

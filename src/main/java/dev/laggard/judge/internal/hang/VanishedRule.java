@@ -1,0 +1,32 @@
+package dev.laggard.judge.internal.hang;
+
+import dev.laggard.judge.internal.model.Absence;
+import dev.laggard.judge.internal.model.HangState;
+import dev.laggard.judge.internal.model.Liveness;
+import dev.laggard.judge.internal.model.TrainingJob;
+import dev.laggard.judge.internal.model.TrainingProcess;
+import java.util.Comparator;
+import java.util.List;
+
+/** All processes are gone, none stands out as the cause, and their telemetry would have shown a clean exit. */
+final class VanishedRule implements HangRule {
+    @Override
+    public Outcome evaluate(Situation situation) {
+        TrainingJob job = situation.job();
+        if (job.hangs().phase() != HangState.Phase.GONE) {
+            return Outcome.NOT_APPLICABLE;
+        }
+        Absence absence = new Absence(job, situation.tick());
+        List<TrainingProcess> gone = job.processes().stream()
+                .filter(process -> process.liveness().hasVanished())
+                .sorted(Comparator.comparingLong(absence::goneBy))
+                .toList();
+        if (gone.stream().noneMatch(TrainingProcess::wouldShowCleanExit)) {
+            return Outcome.NO_VERDICT;
+        }
+        long spread = absence.goneBy(gone.get(gone.size() - 1)) - absence.goneBy(gone.get(0));
+        long since = Math.max(job.progress().lowerBound(), gone.get(0).lastAlive());
+        List<TrainingProcess> closed = job.processes(process -> process.liveness() == Liveness.CLOSED);
+        return Outcome.hung(HangText.vanished(gone, closed, since, spread));
+    }
+}

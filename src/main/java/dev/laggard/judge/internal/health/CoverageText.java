@@ -1,0 +1,101 @@
+package dev.laggard.judge.internal.health;
+
+import dev.laggard.judge.internal.explain.Phrases;
+import dev.laggard.judge.internal.explain.Suspects;
+import dev.laggard.judge.internal.incident.Verdict;
+import dev.laggard.judge.internal.model.TrainingJob;
+import dev.laggard.judge.internal.model.TrainingProcess;
+import dev.laggard.verdict.Action;
+import dev.laggard.verdict.Confidence;
+import dev.laggard.verdict.Kind;
+import java.util.List;
+
+/** The words for {@code CoverageRules}: what is unseen, and the setting that would show it. */
+final class CoverageText {
+    private CoverageText() {}
+
+    static Verdict noHeartbeats(TrainingJob job, List<TrainingProcess> without) {
+        boolean pulsed =
+                without.stream().allMatch(process -> process.pidReports().isKnown());
+        return Verdict.note(
+                Kind.NO_HEARTBEATS,
+                job.firstSeen(),
+                pulsed ? Action.NONE : Action.INVESTIGATE,
+                pulsed
+                        ? "Without heartbeats, a stall can be seen but not placed."
+                        : "Without heartbeats, hangs cannot be seen.",
+                List.of(without.size() + " of " + Phrases.count(job.size(), "rank") + " sent none."),
+                "Load the tap through NCCL_PROFILER_GPUVIZ_LIB, and set NCCL_PROFILER_HEARTBEAT=true.");
+    }
+
+    static Verdict noRanksCompared(TrainingJob job, boolean hasRecords, long now) {
+        return Verdict.note(
+                Kind.NO_TIMINGS,
+                now,
+                job.stragglers().comparedAt == 0 ? Action.NONE : Action.INVESTIGATE,
+                "No ranks can be compared, so a slow GPU or host cannot be seen.",
+                List.of(
+                        hasRecords
+                                ? "No two ranks with the same role have timed the same collectives."
+                                : "No operations are arriving."),
+                hasRecords
+                        ? "Set NCCL_PROFILER_TRACK_KERNEL_CH=true, and check that every node's latency files arrive whole."
+                        : "Set NCCL_PROFILER_LATENCY_FILE and NCCL_TELEMETRY_MODE=1 (or 4), and ship those files with the agent.");
+    }
+
+    static Verdict nodesNotCompared(List<TrainingProcess> processes, long now) {
+        return Verdict.note(
+                        Kind.NO_TIMINGS,
+                        now,
+                        Action.INVESTIGATE,
+                        "No rank on " + Phrases.nodes(processes)
+                                + " can be compared, so a slow GPU or host there cannot be seen.",
+                        List.of("Their records are missing, or no other rank makes the same calls."),
+                        "Check that their latency files are written and arrive whole. Do not drain a node for this.")
+                .naming(Suspects.byNode(processes, Action.NONE, Confidence.HIGH));
+    }
+
+    static Verdict noLinks(TrainingJob job) {
+        return Verdict.note(
+                Kind.NO_LINK_SPEEDS,
+                job.firstSeen(),
+                Action.NONE,
+                "No links can be compared, so a slow NIC cannot be placed.",
+                List.of("Fewer than three links report their wire time."),
+                "Load the tap through NCCL_PROFILER_GPUVIZ_LIB, or set NCCL_PROFILER_TRACK_STEPS=true.");
+    }
+
+    static Verdict untimed(TrainingJob job, long communicators) {
+        return hiddenBySetting(
+                Kind.UNTIMED_COMMUNICATORS,
+                job,
+                communicators,
+                "Collectives that stay off the network are not timed, so a slow GPU may be named by its neighbour's rank.",
+                "NCCL_PROFILER_TRACK_KERNEL_CH=true");
+    }
+
+    static Verdict sampledReceives(TrainingJob job, long communicators) {
+        return hiddenBySetting(
+                Kind.SAMPLED_RECEIVES,
+                job,
+                communicators,
+                "Most of the pipeline's receives are not timed, so a slow stage cannot be told from those that wait for it.",
+                "NCCL_PROFILER_P2P_RECV_SAMPLE_RATE=1.0");
+    }
+
+    static Verdict noArrivals(TrainingJob job, long communicators) {
+        return hiddenBySetting(
+                Kind.NO_GPU_ARRIVALS,
+                job,
+                communicators,
+                "The records do not show when each GPU reached a collective, so a CPU that runs far ahead can hide a slow GPU.",
+                "NCCL_PROFILER_TRACK_PROXYOP=true, and NCCL_PROFILER_SKIP_SMALL_COLLECTIVE=false so that no wait hides in a small collective");
+    }
+
+    private static Verdict hiddenBySetting(
+            Kind kind, TrainingJob job, long communicators, String message, String setting) {
+        String evidence = "This holds for " + communicators + " of "
+                + Phrases.count(job.communicators().size(), "communicator") + ".";
+        return Verdict.note(kind, job.firstSeen(), Action.NONE, message, List.of(evidence), "Set " + setting + ".");
+    }
+}

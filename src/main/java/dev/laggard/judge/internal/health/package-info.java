@@ -1,0 +1,2 @@
+/** Says what the detector cannot see, and what would show it. */
+package dev.laggard.judge.internal.health;

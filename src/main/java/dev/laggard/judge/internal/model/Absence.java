@@ -1,0 +1,47 @@
+package dev.laggard.judge.internal.model;
+
+import static dev.laggard.settings.Durations.SECOND;
+
+/** When a process of a job left or fell silent: between its last sign of life and the first proof of its absence. */
+public record Absence(TrainingJob job, Tick tick) {
+    /** Messages of different nodes can overtake each other by this much: each agent polls once a second. */
+    public static final long REORDERING = 2 * SECOND;
+    /** A CPU can enqueue for this long beyond a GPU that waits, however short the steps. Tuned on the scorecard. */
+    private static final long MIN_RUN_ON = 3 * SECOND;
+    /** A message is missing once it is a quarter of its interval and one poll of the agent overdue. */
+    private static final int OVERDUE_DIVISOR = 4;
+
+    /** For a process whose pid is still listed, the last heartbeat. */
+    public static long lastSign(TrainingProcess process) {
+        return process.liveness() == Liveness.NO_HEARTBEAT
+                ? process.heartbeats().sentAt()
+                : process.lastAlive();
+    }
+
+    public long goneBy(TrainingProcess process) {
+        if (process.droppedAt() != 0) {
+            return process.droppedAt();
+        }
+        long interval = interval(process);
+        return lastSign(process) + interval + interval / OVERDUE_DIVISOR + SECOND;
+    }
+
+    /** How often a sign of life was due. */
+    public long interval(TrainingProcess process) {
+        long own = process.heartbeats().interval();
+        long heartbeats = own != 0 ? own : job.heartbeatIntervalOrAssumed(tick);
+        long pulses = process.pidReports().interval();
+        return process.liveness() != Liveness.NO_HEARTBEAT && pulses != 0 ? Math.min(heartbeats, pulses) : heartbeats;
+    }
+
+    /** Whether the job certainly went on after the process left or fell silent. */
+    public boolean isOutlived(TrainingProcess process) {
+        boolean absent = process.liveness().hasLeft() || process.liveness() == Liveness.NO_HEARTBEAT;
+        return absent && job.progress().lowerBound() > goneBy(process) + runOn();
+    }
+
+    /** How long a job can go on before every rank has run into a missing one: this step and the next. */
+    public long runOn() {
+        return REORDERING + Math.max(MIN_RUN_ON, 2 * job.stepMicros());
+    }
+}

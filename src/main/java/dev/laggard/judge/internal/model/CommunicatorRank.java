@@ -1,0 +1,158 @@
+package dev.laggard.judge.internal.model;
+
+import dev.laggard.judge.internal.stats.Cusum;
+import dev.laggard.telemetry.Heartbeat;
+import dev.laggard.telemetry.Link;
+import dev.laggard.track.Limits;
+import dev.laggard.track.Mark;
+import dev.laggard.track.Usage;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** A process as a rank of one communicator. */
+@SuppressWarnings("NullAway.Init") // the roster sets the transient links
+public final class CommunicatorRank {
+    private final long comm;
+    private final int rank;
+    private boolean closed;
+
+    private boolean listed;
+    private Map<String, Long> enqueued = Map.of();
+    private long netBytes;
+    private Map<Integer, Long> sentBytes = Map.of();
+    private Map<Integer, Long> receivedBytes = Map.of();
+
+    // Each is made when first needed, since many jobs send only heartbeats.
+    private @Nullable Usage usage;
+    private @Nullable SnapshotQueue marks;
+    private @Nullable SortedMap<Integer, LinkState> links;
+    public @Nullable Cusum work;
+    public @Nullable Cusum lateness;
+
+    transient TrainingProcess process;
+    transient Communicator communicator;
+
+    CommunicatorRank(long comm, int rank) {
+        this.comm = comm;
+        this.rank = rank;
+    }
+
+    @SuppressWarnings("unused") // for stored state
+    private CommunicatorRank() {
+        this(0, 0);
+    }
+
+    /** Says whether they differ from counters that were known. */
+    boolean setCounters(Heartbeat.Active counters) {
+        boolean changed = listed
+                && !(enqueued.equals(counters.enqueued())
+                        && netBytes == counters.netBytes()
+                        && sentBytes.equals(counters.sentBytes())
+                        && receivedBytes.equals(counters.receivedBytes()));
+        closed = false;
+        listed = true;
+        enqueued = counters.enqueued();
+        netBytes = counters.netBytes();
+        sentBytes = counters.sentBytes();
+        receivedBytes = counters.receivedBytes();
+        return changed;
+    }
+
+    public void close() {
+        closed = true;
+    }
+
+    /** Says whether it has sent to peers that it had not before. */
+    public boolean setUsage(Usage latest) {
+        int knownPeers = sendPeers().size();
+        usage = latest;
+        return knownPeers != latest.sendPeers().size();
+    }
+
+    public void addMark(Mark mark, long now) {
+        if (marks == null) {
+            marks = new SnapshotQueue();
+        }
+        marks.add(mark, now);
+        communicator.hasNewMarks = true;
+    }
+
+    /** Says whether there was room for the link. */
+    boolean measure(Link link, long now) {
+        if (links == null) {
+            links = new TreeMap<>();
+        }
+        if (links.size() >= Limits.LINKS_PER_PROCESS && !links.containsKey(link.peer())) {
+            return false;
+        }
+        links.computeIfAbsent(link.peer(), peer -> new LinkState()).measure(link, now);
+        return true;
+    }
+
+    public long comm() {
+        return comm;
+    }
+
+    public int rank() {
+        return rank;
+    }
+
+    public TrainingProcess process() {
+        return process;
+    }
+
+    public Node node() {
+        return process.node();
+    }
+
+    public Communicator communicator() {
+        return communicator;
+    }
+
+    public boolean isClosed() {
+        return closed;
+    }
+
+    /** Whether a heartbeat has listed it, which makes the counters known. */
+    public boolean isListed() {
+        return listed;
+    }
+
+    /** The last enqueued {@code seq_num}, or -1. */
+    public long enqueued(String operation) {
+        return enqueued.getOrDefault(operation, -1L);
+    }
+
+    public long enqueuedInAll() {
+        return enqueued.values().stream().mapToLong(seq -> seq + 1).sum();
+    }
+
+    /** Point-to-point bytes issued, by peer. Heartbeats often lack them. */
+    public Map<Integer, Long> sentBytes() {
+        return sentBytes;
+    }
+
+    public long receivedBytes(int peer) {
+        return receivedBytes.getOrDefault(peer, 0L);
+    }
+
+    public @Nullable Usage usage() {
+        return usage;
+    }
+
+    public List<Integer> sendPeers() {
+        return usage == null ? List.of() : usage.sendPeers();
+    }
+
+    public @Nullable SnapshotQueue marks() {
+        return marks;
+    }
+
+    /** Its outgoing links, by peer. */
+    public Map<Integer, LinkState> links() {
+        return links == null ? Map.of() : links;
+    }
+}

@@ -1,0 +1,104 @@
+package dev.laggard.judge.internal.model;
+
+import static dev.laggard.settings.Durations.SECOND;
+
+import dev.laggard.telemetry.Hardware;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+
+/** What is abnormal on a node's GPUs, by DCGM's last readings. It supports a finding and never makes one. */
+public final class GpuSymptoms {
+    /** How long a reading, or an XID that was seen to appear, counts as evidence: NCCL's watchdog fires after this. */
+    private static final long FRESH = 600 * SECOND;
+    /** Two for each GPU of a node of eight. */
+    private static final int MAX_SYMPTOMS = 16;
+    /** NVML's bits for software and hardware thermal slowdown. */
+    private static final long THERMAL = 0x20 | 0x40;
+    /** NVML's bits for hardware slowdown and the power brake. */
+    private static final long BRAKED = 0x8 | 0x80;
+    /** NVIDIA's codes for faults of the GPU or its links. Others, such as 13, 31 and 43, are mostly the program's. */
+    private static final Set<Long> HARDWARE_XIDS = Set.of(48L, 62L, 64L, 74L, 79L, 95L, 119L, 120L, 140L);
+
+    /** Which faults a symptom can explain. */
+    public enum Bearing {
+        NONE,
+        SLOWNESS,
+        ANY
+    }
+
+    public record Symptom(int gpu, String text, Bearing bearing) {}
+
+    private List<Symptom> symptoms = List.of();
+    private int gpuCount;
+    private long readAt;
+
+    public void add(Hardware hardware, Tick tick) {
+        List<Symptom> found = new ArrayList<>();
+        for (Hardware.Gpu gpu : hardware.gpus()) {
+            BiConsumer<String, Bearing> report =
+                    (text, bearing) -> found.add(new Symptom(gpu.index(), "GPU " + gpu.index() + " " + text, bearing));
+            checkClocks(gpu.readings(), tick.thresholds(), report);
+            checkErrors(gpu.readings(), report);
+        }
+        symptoms = found.stream().limit(MAX_SYMPTOMS).toList();
+        gpuCount = hardware.gpus().size();
+        readAt = tick.now();
+    }
+
+    /** None if the last readings are stale. */
+    public List<Symptom> current(long now) {
+        return now - readAt > FRESH ? List.of() : symptoms;
+    }
+
+    public int gpuCount() {
+        return gpuCount;
+    }
+
+    private static void checkClocks(
+            Map<String, Long> readings, Thresholds thresholds, BiConsumer<String, Bearing> report) {
+        long reasons =
+                readings.getOrDefault("CLOCKS_EVENT_REASONS", readings.getOrDefault("CLOCK_THROTTLE_REASONS", 0L));
+        long temperature = readings.getOrDefault("GPU_TEMP", 0L);
+        List<String> figures = new ArrayList<>();
+        if (temperature > 0) {
+            figures.add(temperature + " °C");
+        }
+        if (readings.containsKey("SM_CLOCK")) {
+            figures.add(readings.get("SM_CLOCK") + " MHz");
+        }
+        String detail = figures.isEmpty() ? "" : " (" + String.join(", ", figures) + ")";
+        // The power cap is left out: a busy GPU is nearly always at it.
+        if ((reasons & THERMAL) != 0) {
+            report.accept("is throttled for heat" + detail, Bearing.SLOWNESS);
+        } else if ((reasons & BRAKED) != 0) {
+            report.accept("is held back by a hardware slowdown or power brake" + detail, Bearing.SLOWNESS);
+        } else if (temperature >= thresholds.hotGpu) {
+            report.accept("is hot" + detail, Bearing.NONE);
+        }
+    }
+
+    private static void checkErrors(Map<String, Long> readings, BiConsumer<String, Bearing> report) {
+        long xid = readings.getOrDefault("XID_ERRORS", 0L);
+        if (xid != 0) {
+            // DCGM repeats the last code for ever, so only one that was seen to appear is evidence.
+            boolean fresh = readings.getOrDefault("XID_AGE_S", Long.MAX_VALUE) < FRESH / SECOND;
+            report.accept(
+                    "reported XID " + xid + (fresh ? "" : ", perhaps long ago"),
+                    fresh && HARDWARE_XIDS.contains(xid) ? Bearing.ANY : Bearing.NONE);
+        }
+        if (readings.getOrDefault("ROW_REMAP_FAILURE", 0L) != 0) {
+            report.accept("has failed to remap a memory row", Bearing.NONE);
+        }
+        new TreeMap<>(readings).forEach((name, growth) -> {
+            if (name.endsWith("_DELTA") && growth > 0) {
+                String counter = name.substring(0, name.length() - "_DELTA".length());
+                boolean fatal = counter.startsWith("ECC_DBE") || counter.startsWith("UNCORRECTABLE");
+                report.accept("has " + growth + " new in " + counter, fatal ? Bearing.ANY : Bearing.NONE);
+            }
+        });
+    }
+}

@@ -1,0 +1,110 @@
+package dev.laggard.judge.internal.model;
+
+import dev.laggard.telemetry.Fact;
+import dev.laggard.telemetry.Source;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** A machine of the workload. */
+public final class Node {
+    private static final List<Fact> PLACE_FACTS = List.of(Fact.ZONE, Fact.BLOCK, Fact.SUB_BLOCK);
+
+    private record Key(String scope, long pid) {}
+
+    private final String instance;
+    private String host = "";
+    private long lastHeard;
+    private final Map<Fact, String> place = new TreeMap<>();
+    private final GpuSymptoms gpus = new GpuSymptoms();
+    private final NodeClock clock = new NodeClock();
+    private long pausedUntil;
+    private String pausedScope = "";
+
+    /** The present holder of each pid. */
+    private final transient Map<Key, TrainingProcess> processes = new HashMap<>();
+
+    Node(String instance) {
+        this.instance = instance;
+    }
+
+    @SuppressWarnings("unused") // for stored state
+    private Node() {
+        this("");
+    }
+
+    public void onDigest(long now) {
+        lastHeard = now;
+    }
+
+    public void describe(Source source) {
+        host = source.host().isEmpty() ? host : source.host();
+        for (Fact fact : PLACE_FACTS) {
+            if (!source.fact(fact).isEmpty()) {
+                place.put(fact, source.fact(fact));
+            }
+        }
+    }
+
+    /** @param scope empty for all the node's processes */
+    public void declarePause(String scope, long until) {
+        pausedUntil = until;
+        pausedScope = scope;
+    }
+
+    public boolean isPaused(String scope, long time) {
+        return pausedUntil > time && (pausedScope.isEmpty() || pausedScope.equals(scope));
+    }
+
+    public String instance() {
+        return instance;
+    }
+
+    /** The name that the scheduler knows, or empty. */
+    public String host() {
+        return host;
+    }
+
+    /** The name for people. */
+    public String name() {
+        return host.isEmpty() ? instance : host;
+    }
+
+    /** Its zone, block or sub-block, or empty. */
+    public String place(Fact fact) {
+        return place.getOrDefault(fact, "");
+    }
+
+    public long lastHeard() {
+        return lastHeard;
+    }
+
+    public GpuSymptoms gpus() {
+        return gpus;
+    }
+
+    public NodeClock clock() {
+        return clock;
+    }
+
+    public Collection<TrainingProcess> processes() {
+        return processes.values();
+    }
+
+    public @Nullable TrainingProcess process(String scope, long pid) {
+        return processes.get(new Key(scope, pid));
+    }
+
+    /** Returns the process that held its pid before. */
+    @Nullable
+    TrainingProcess attach(TrainingProcess process) {
+        return processes.put(new Key(process.source().scope(), process.source().pid()), process);
+    }
+
+    void detachAll() {
+        processes.clear();
+    }
+}

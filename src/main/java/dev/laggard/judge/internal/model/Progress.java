@@ -1,0 +1,62 @@
+package dev.laggard.judge.internal.model;
+
+/** When a job last made progress, and the gaps between its recent signs of progress. */
+public final class Progress {
+    /** Five minutes of 10 s heartbeats. */
+    private static final int GAPS_KEPT = 32;
+    /** Start-up shows a few signs of its own, such as the first barrier and broadcasts. Tuned on the scorecard. */
+    private static final int START_UP_SIGNS = 6;
+
+    private long last;
+    private long lowerBound;
+    private final long[] gaps = new long[GAPS_KEPT];
+    private long signs;
+    private long longestGap;
+
+    public void update(long estimate, long proven, Tick tick) {
+        lowerBound = Math.max(lowerBound, proven);
+        if (last == 0) {
+            last = tick.now();
+        } else if (estimate > last) {
+            // The silence as we saw it, with CoMMA's delay and buffering.
+            long gap = Math.max(0, tick.silenceSince(last));
+            longestGap = isStarting() ? 0 : Math.max(longestGap, gap);
+            gaps[(int) (signs++ % GAPS_KEPT)] = gap;
+            last = estimate;
+        }
+    }
+
+    /** The best estimate of when the job last made progress. */
+    public long last() {
+        return last;
+    }
+
+    /** The job made progress at this time or later, for certain. */
+    public long lowerBound() {
+        return lowerBound;
+    }
+
+    public boolean isStarting() {
+        return signs < START_UP_SIGNS;
+    }
+
+    long signs() {
+        return signs;
+    }
+
+    /** Since start-up. One long step can show more signs than there are recent gaps. */
+    long longestGap() {
+        return longestGap;
+    }
+
+    /** @param place 0 for the longest of the recent gaps, 1 for the second longest */
+    long recentGap(int place) {
+        long longest = 0;
+        long second = 0;
+        for (long gap : gaps) {
+            second = Math.max(second, Math.min(longest, gap));
+            longest = Math.max(longest, gap);
+        }
+        return place == 0 ? longest : second;
+    }
+}
