@@ -8,8 +8,12 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.library.dependencies.SliceAssignment;
+import com.tngtech.archunit.library.dependencies.SliceIdentifier;
 import java.time.Instant;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ArchitectureTest {
     private static final JavaClasses PRODUCT = new ClassFileImporter()
@@ -41,13 +45,45 @@ class ArchitectureTest {
                 .check(PRODUCT);
     }
 
-    @Test
-    void packagesFormNoCycle() {
-        slices().matching("dev.laggard.(*)..")
+    /** Once with a package's subpackages as part of it, and once with each on its own. */
+    @ParameterizedTest
+    @ValueSource(strings = {"dev.laggard.(*)..", "dev.laggard.(**)"})
+    void packagesFormNoCycle(String slice) {
+        slices().matching(slice)
                 .should()
                 .beFreeOfCycles()
                 // The agent's jar starts the shared command line.
                 .ignoreDependency(JavaClass.Predicates.simpleName("AgentMain"), DescribedPredicate.alwaysTrue())
+                .check(PRODUCT);
+    }
+
+    /** The model is left out: a process and its communicators refer to each other. */
+    @Test
+    void theJudgesClassesFormNoCycle() {
+        slices().assignedFrom(new SliceAssignment() {
+                    @Override
+                    public SliceIdentifier getIdentifierOf(JavaClass type) {
+                        String in = type.getPackageName();
+                        return in.startsWith("dev.laggard.judge") && !in.endsWith(".model")
+                                ? SliceIdentifier.of(type.getName().replaceAll("\\$.*", ""))
+                                : SliceIdentifier.ignore();
+                    }
+
+                    @Override
+                    public String getDescription() {
+                        return "the judge's top-level classes";
+                    }
+                })
+                .should()
+                .beFreeOfCycles()
+                .check(PRODUCT);
+    }
+
+    @Test
+    void noFamilyOfRulesUsesAnother() {
+        slices().matching("dev.laggard.judge.internal.(ingest|hang|straggler|health)")
+                .should()
+                .notDependOnEachOther()
                 .check(PRODUCT);
     }
 }
