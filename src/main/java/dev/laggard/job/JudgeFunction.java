@@ -1,18 +1,14 @@
 package dev.laggard.job;
 
-import static dev.laggard.settings.Durations.SECOND;
-
 import dev.laggard.entry.Entry;
 import dev.laggard.entry.EntryWriter;
 import dev.laggard.job.state.LiveState;
 import dev.laggard.job.state.Types;
 import dev.laggard.judge.JudgeSettings;
-import dev.laggard.judge.Unjudged;
 import dev.laggard.judge.WorkloadJudge;
 import dev.laggard.settings.Settings;
 import dev.laggard.settings.WorkloadSettings;
 import dev.laggard.telemetry.Outage;
-import dev.laggard.telemetry.Tally;
 import dev.laggard.track.Digest;
 import dev.laggard.verdict.Finding;
 import dev.laggard.verdict.Status;
@@ -24,7 +20,6 @@ import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.state.BroadcastState;
 import org.apache.flink.api.common.state.MapStateDescriptor;
 import org.apache.flink.api.common.typeinfo.BasicTypeInfo;
-import org.apache.flink.metrics.Counter;
 import org.apache.flink.streaming.api.functions.co.KeyedBroadcastProcessFunction;
 import org.apache.flink.util.Collector;
 import org.apache.flink.util.OutputTag;
@@ -51,8 +46,7 @@ final class JudgeFunction extends KeyedBroadcastProcessFunction<String, Digest, 
     private transient LiveState<WorkloadJudge> state;
     private transient Map<String, Tools> tools;
     private transient KeyLimiter keys;
-    private transient Counter refused;
-    private transient long refusalWrittenAt;
+    private transient Refusals refusals;
 
     private record Tools(JudgeSettings settings, EntryWriter writer) {}
 
@@ -66,7 +60,7 @@ final class JudgeFunction extends KeyedBroadcastProcessFunction<String, Digest, 
         state = new LiveState<>(getRuntimeContext(), "judge", Types.WORKLOAD_JUDGE);
         tools = new HashMap<>();
         keys = new KeyLimiter(settings.base().get(DetectorSettings.MAX_WORKLOADS));
-        refused = getRuntimeContext().getMetricGroup().counter("refusedRecords");
+        refusals = new Refusals(getRuntimeContext(), new EntryWriter(settings.base()));
         getRuntimeContext().getMetricGroup().gauge("workloads", keys::count);
     }
 
@@ -75,12 +69,8 @@ final class JudgeFunction extends KeyedBroadcastProcessFunction<String, Digest, 
         WorkloadJudge judge = state.value();
         if (keys.admit(digest.workload(), judge != null)) {
             inbox.add(digest, digest.time(), judge == null ? 0 : judge.decidedUpTo(), context.timerService());
-            return;
-        }
-        refused.inc(digest.tally().read());
-        if (digest.time() - refusalWrittenAt >= 60 * SECOND) {
-            refusalWrittenAt = digest.time();
-            out.collect(new EntryWriter(settings.base()).write(Unjudged.refused(digest, refused.getCount())));
+        } else {
+            refusals.refuse(digest, context.timerService(), out);
         }
     }
 
@@ -105,6 +95,7 @@ final class JudgeFunction extends KeyedBroadcastProcessFunction<String, Digest, 
         String workload = context.getCurrentKey();
         List<Digest> digests = inbox.take(now);
         WorkloadJudge judge = state.value();
+        refusals.onTimer(workload, now, judge != null || !digests.isEmpty(), context.timerService(), out);
         // The end of the input is not silence.
         boolean idle = judge == null
                 || context.currentWatermark() == Long.MAX_VALUE
@@ -119,14 +110,13 @@ final class JudgeFunction extends KeyedBroadcastProcessFunction<String, Digest, 
         // Results are held back, so that a sink's failure cannot be taken for the judge's.
         List<Finding> findings = new ArrayList<>();
         List<Status> statuses = new ArrayList<>();
+        var results = new WorkloadJudge.Results(findings::add, statuses::add);
         try {
-            judge.tick(now, digests, outages, its.settings(), new WorkloadJudge.Results(findings::add, statuses::add));
+            judge.tick(now, digests, outages, its.settings(), results);
         } catch (RuntimeException bug) {
             // Failing would replay the same input for ever, and stop every other workload too.
             LOG.error("Judging workload {} failed; its state is dropped", workload, bug);
-            judge = new WorkloadJudge(workload);
-            findings.add(Unjudged.failed(workload, now, bug));
-            statuses.add(new Status(workload, now, true, now, true, 0, 0, Tally.NONE, List.of(), List.of()));
+            judge = judge.restartAfter(bug, now, its.settings(), results);
         }
         findings.forEach(finding -> out.collect(its.writer().write(finding)));
         statuses.forEach(status -> context.output(STATUSES, status));

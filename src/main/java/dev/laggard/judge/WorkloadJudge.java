@@ -102,6 +102,20 @@ public final class WorkloadJudge {
         finish(inputEnds, tick);
     }
 
+    /**
+     * Returns the judge to use after {@link #tick} threw. It knows nothing of the workload's jobs, and reports the
+     * failure as one incident, which clears once it has stopped recurring.
+     */
+    public WorkloadJudge restartAfter(RuntimeException bug, long now, JudgeSettings settings, Results results) {
+        WorkloadJudge fresh = new WorkloadJudge(workload);
+        fresh.health.succeed(health, bug, now);
+        fresh.lastHeard = now;
+        fresh.runningMicros = runningMicros;
+        fresh.badputMicros = badputMicros;
+        fresh.tick(now, List.of(), List.of(), settings, results);
+        return fresh;
+    }
+
     private Tick begin(long now, List<Outage> outages, Thresholds thresholds) {
         if (decidedUpTo == 0 || dormant) {
             // An all-clear in the first seconds could only say that nothing is known yet.
@@ -251,6 +265,7 @@ public final class WorkloadJudge {
     private Status status(Tick tick, boolean last) {
         List<TrainingJob> jobs = roster.jobs();
         boolean blind = tick.isInOutage()
+                || health.failedAt() == tick.now()
                 || jobs.stream().anyMatch(job -> isUnheard(job) && job.hangs().phase() != HangState.Phase.GONE);
         return new Status(
                 workload,

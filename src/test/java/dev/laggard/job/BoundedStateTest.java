@@ -3,6 +3,8 @@ package dev.laggard.job;
 import static dev.laggard.settings.Durations.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.laggard.entry.Entry;
 import dev.laggard.job.state.Types;
 import dev.laggard.settings.Settings;
@@ -16,6 +18,7 @@ import dev.laggard.telemetry.Tally;
 import dev.laggard.track.Digest;
 import dev.laggard.track.NodeTracker;
 import dev.laggard.track.ProcessDigest;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.serialization.SerializerConfigImpl;
@@ -105,7 +108,7 @@ class BoundedStateTest {
     }
 
     @Test
-    void workloadsAndNodesPastTheLimitsAreRefusedAloudAndHoldNoState() throws Exception {
+    void workloadsAndNodesPastTheLimitsAreRefusedAloud() throws Exception {
         open(Map.of("limit.workloads", "1", "limit.nodes", "2"));
         pulse("first", "a", START);
         advanceTo(START);
@@ -116,19 +119,47 @@ class BoundedStateTest {
         assertThat(entries("second")).singleElement().asString().contains("LimitReached", "limit.workloads");
         assertThat(entries("first")).singleElement().asString().contains("RejectedLines", "b: past the 2 nodes");
         assertThat(track.numKeyedStateEntries()).isEqualTo(2);
+    }
+
+    @Test
+    void aFloodOfRefusedWorkloadsIsOneIncidentThatClearsAndLeavesNoState() throws Exception {
+        open(Map.of("limit.workloads", "1"));
+        for (int second = 0; second < 400; second++) {
+            pulse("first", "a", START + second * SECOND);
+            if (second > 0 && second < 150) {
+                pulse("made-up-" + second, "a", START + second * SECOND);
+            }
+            advanceTo(START + second * SECOND);
+            assertThat(judge.numKeyedStateEntries()).isLessThanOrEqualTo(2);
+        }
+
+        assertOneIncident("LimitReached", "OPEN", "ONGOING", "ONGOING", "ONGOING", "CLEARED");
         assertThat(judge.numKeyedStateEntries()).isEqualTo(1);
     }
 
     @Test
-    void aBugInOneWorkloadsJudgeIsReportedAndDoesNotFailTheJob() throws Exception {
+    void aRecurringBugInOneWorkloadsJudgeIsOneIncidentThatClears() throws Exception {
         open(Map.of());
         var impossible = new ProcessDigest("", 1, null, null, null, List.of(), List.of());
-        judge.processElement1(new Digest("cursed", "a", START, Tally.NONE, "", false, List.of(impossible)), 0);
-        pulse("sound", "a", START);
+        for (long at = START; at < START + 10 * SECOND; at += SECOND) {
+            judge.processElement1(new Digest("cursed", "a", at, Tally.NONE, "", false, List.of(impossible)), 0);
+        }
 
-        advanceTo(START + 5 * SECOND);
+        advanceTo(START + 1_800 * SECOND);
 
-        assertThat(entries("cursed")).singleElement().asString().contains("DetectorError");
-        assertThat(judge.numKeyedStateEntries()).isEqualTo(1);
+        assertOneIncident("DetectorError", "OPEN", "ONGOING", "CLEARED");
+        assertThat(judge.numKeyedStateEntries() + judge.numEventTimeTimers()).isZero();
+    }
+
+    private void assertOneIncident(String reason, String... states) throws Exception {
+        List<JsonNode> incidents = new ArrayList<>();
+        for (Entry entry : judge.extractOutputValues()) {
+            JsonNode body = new ObjectMapper().readTree(entry.json()).at("/jsonPayload/telemetryHealth");
+            if (body.path("reason").asText().equals(reason)) {
+                incidents.add(body.path("incident"));
+            }
+        }
+        assertThat(incidents).map(incident -> incident.path("state").asText()).containsExactly(states);
+        assertThat(incidents).map(incident -> incident.path("id")).containsOnly(incidents.get(0).path("id"));
     }
 }

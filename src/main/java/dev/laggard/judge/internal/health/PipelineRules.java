@@ -46,6 +46,9 @@ public final class PipelineRules {
         incidents.update(
                 Kind.LIMIT_REACHED,
                 isRecent(health.overflowedAt()) ? PipelineText.overflow(health, tick.thresholds()) : null);
+        incidents.update(
+                Kind.DETECTOR_ERROR,
+                isRecent(health.failedAt()) ? PipelineText.failed(health.failedAt(), health.failure()) : null);
     }
 
     public void reviewNodes(Roster roster) {

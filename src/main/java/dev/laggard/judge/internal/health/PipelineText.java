@@ -15,8 +15,8 @@ import dev.laggard.verdict.Kind;
 import java.util.BitSet;
 import java.util.List;
 
-/** The words for {@code PipelineRules}. */
-final class PipelineText {
+/** The words for trouble on the way to a verdict. */
+public final class PipelineText {
     private PipelineText() {}
 
     static Verdict outage(Outage outage) {
@@ -50,6 +50,26 @@ final class PipelineText {
                 List.of("The limits are " + limits.maxProcesses + " processes or nodes and " + limits.maxMemberships
                         + " memberships of communicators."),
                 "Check that the producers' names and hashes are right, or raise limit.processes and limit.memberships.");
+    }
+
+    public static Verdict refused(long since, long records) {
+        return Verdict.note(
+                Kind.LIMIT_REACHED,
+                since,
+                Action.INVESTIGATE,
+                "The detector holds as many workloads as it may, so this one and other new ones are not watched.",
+                List.of(Phrases.count(records, "record") + " refused so far."),
+                "Look for a producer that makes up workload names, or raise limit.workloads.");
+    }
+
+    public static Verdict failed(long at, String exception) {
+        return Verdict.note(
+                Kind.DETECTOR_ERROR,
+                at,
+                Action.INVESTIGATE,
+                "Judging this workload failed, so it starts afresh. Its open incidents will not be cleared.",
+                List.of(exception),
+                "This is a bug in Laggard. Please report it, with the stack trace from the job's log.");
     }
 
     static Verdict wrongClocks(List<Node> wrong, long rightOffset, long now) {

@@ -11,11 +11,13 @@ import java.util.TreeSet;
 
 /** What is known of a workload's input, apart from any one job's. */
 public final class InputHealth {
-    private final Incidents incidents = new Incidents();
+    private Incidents incidents = new Incidents();
     private Tally tally = Tally.NONE;
     private String rejection = "";
     private long rejectedAt;
     private long overflowedAt;
+    private String failure = "";
+    private long failedAt;
     private final Set<String> completeAttempts = new TreeSet<>();
 
     /** @param fitted whether all of the digest found room within the limits */
@@ -26,6 +28,14 @@ public final class InputHealth {
             rejectedAt = now;
         }
         overflowedAt = fitted ? overflowedAt : now;
+    }
+
+    /** Takes over from the health of a judge that threw. Its incidents and counts go on. */
+    public void succeed(InputHealth failed, RuntimeException bug, long now) {
+        incidents = failed.incidents;
+        tally = failed.tally;
+        failure = bug.toString();
+        failedAt = now;
     }
 
     public void resetTally() {
@@ -51,6 +61,15 @@ public final class InputHealth {
 
     public long overflowedAt() {
         return overflowedAt;
+    }
+
+    /** The exception that the judge last threw. */
+    public String failure() {
+        return failure;
+    }
+
+    public long failedAt() {
+        return failedAt;
     }
 
     /** Attempts whose ranks have all appeared, even if some have since been dropped. The caller keeps it current. */
