@@ -10,11 +10,15 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** What {@code analyze} prints: each workload's incidents once, then what could not be seen, then the record counts. */
 public final class Summary {
+    /** How NoHeartbeats clears when heartbeats start, as opposed to the job ending; the second is 0.1.0's wording. */
+    private static final Set<String> HEARTBEATS_CAME = Set.of("Every rank sends heartbeats now.", "No longer seen.");
+
     private static final int MAX_FAULTS = 20;
 
     private final Map<String, Workload> workloads = new TreeMap<>();
@@ -51,7 +55,7 @@ public final class Summary {
         String reason = entry.reason();
         if (!entry.isCleared()) {
             workload.notesByReason.put(reason, entry);
-        } else if (reason.equals("NoHeartbeats") && entry.text("/message").equals("No longer seen.")) {
+        } else if (reason.equals("NoHeartbeats") && HEARTBEATS_CAME.contains(entry.text("/message"))) {
             // The first heartbeats were only slow to come.
             workload.notesByReason.remove(reason);
         }

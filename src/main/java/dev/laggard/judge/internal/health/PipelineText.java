@@ -38,7 +38,7 @@ public final class PipelineText {
                 "Some lines were rejected; the rest are still analysed.",
                 List.of(Phrases.count(tally.rejected(), "line") + " of " + tally.read() + " so far. For example, "
                         + health.rejection()),
-                "Mend the producer. A dead-letter sink keeps each unreadable message whole.");
+                "Fix the producer. A dead-letter sink keeps each unreadable message whole.");
     }
 
     static Verdict overflow(InputHealth health, Thresholds limits) {

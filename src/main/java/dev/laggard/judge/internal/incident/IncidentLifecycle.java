@@ -19,7 +19,7 @@ public record IncidentLifecycle(Incidents incidents, Subject subject, FindingBuf
     /** Opens, changes or clears the incident of a kind, as the verdict is new, different or absent. */
     public void update(Kind kind, @Nullable Verdict verdict) {
         if (verdict == null) {
-            clear(kind, "No longer seen.");
+            clear(kind, RecoveryText.of(kind));
         } else {
             raise(verdict, null);
         }
