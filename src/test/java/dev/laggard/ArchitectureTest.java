@@ -1,5 +1,6 @@
 package dev.laggard;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.simpleName;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
@@ -52,8 +53,8 @@ class ArchitectureTest {
         slices().matching(slice)
                 .should()
                 .beFreeOfCycles()
-                // The agent's jar starts the shared command line.
-                .ignoreDependency(JavaClass.Predicates.simpleName("AgentMain"), DescribedPredicate.alwaysTrue())
+                // The jars' entry points use everything and are used by nothing, but their names are released.
+                .ignoreDependency(simpleName("AgentMain").or(simpleName("Main")), DescribedPredicate.alwaysTrue())
                 .check(PRODUCT);
     }
 

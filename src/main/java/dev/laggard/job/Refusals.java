@@ -34,7 +34,8 @@ final class Refusals {
     private long lastRefusal;
 
     Refusals(RuntimeContext context, EntryWriter writer) {
-        this.incidentStart = context.getState(new ValueStateDescriptor<>("refused-since", BasicTypeInfo.LONG_TYPE_INFO));
+        this.incidentStart =
+                context.getState(new ValueStateDescriptor<>("refused-since", BasicTypeInfo.LONG_TYPE_INFO));
         this.records = context.getMetricGroup().counter("refusedRecords");
         this.writer = writer;
     }

@@ -26,8 +26,8 @@ final class AllClearText {
 
     static String ofHangs(List<TrainingJob> jobs, List<TrainingJob> watched, Tick tick) {
         if (watched.isEmpty()) {
-            boolean clean = !jobs.isEmpty()
-                    && jobs.stream().allMatch(job -> job.hangs().phase() == HangState.Phase.FINISHED);
+            boolean clean =
+                    !jobs.isEmpty() && jobs.stream().allMatch(job -> job.hangs().phase() == HangState.Phase.FINISHED);
             return clean ? ENDED_CLEANLY : "Cannot tell: no job is reporting.";
         }
         if (watched.stream().allMatch(job -> job.allAre(Liveness.NO_LIVENESS_SOURCE))) {

@@ -158,7 +158,9 @@ public final class WorkloadJudge {
         if (!job.hasEnded()) {
             runningMicros += SECOND;
             badputMicros += new StragglerJudge(roster, tick, findings).judge(job);
-        } else if (!hadEnded && job.hangs().phase() == HangState.Phase.FINISHED && job.hangs().open() == null) {
+        } else if (!hadEnded
+                && job.hangs().phase() == HangState.Phase.FINISHED
+                && job.hangs().open() == null) {
             closeFinished(job, tick, findings);
         }
         SilenceRules.review(job, tick, findings);
@@ -219,8 +221,9 @@ public final class WorkloadJudge {
     private void writeAllClears(List<TrainingJob> watched, Tick tick, FindingBuffer findings) {
         allClearAt = tick.now();
         List<TrainingJob> jobs = roster.jobs();
-        Finding.Context context =
-                jobs.isEmpty() ? Finding.Context.NONE : jobs.get(jobs.size() - 1).context();
+        Finding.Context context = jobs.isEmpty()
+                ? Finding.Context.NONE
+                : jobs.get(jobs.size() - 1).context();
         if (!hasOpen(Topic.HANG)) {
             findings.allClear(Kind.NO_HANG, AllClearText.ofHangs(jobs, watched, tick), context);
         }

@@ -160,6 +160,8 @@ class BoundedStateTest {
             }
         }
         assertThat(incidents).map(incident -> incident.path("state").asText()).containsExactly(states);
-        assertThat(incidents).map(incident -> incident.path("id")).containsOnly(incidents.get(0).path("id"));
+        assertThat(incidents)
+                .map(incident -> incident.path("id"))
+                .containsOnly(incidents.get(0).path("id"));
     }
 }

@@ -8,7 +8,6 @@ import java.io.ByteArrayOutputStream;
 import java.io.DataInput;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
-import java.io.DataInputStream;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -10,7 +10,7 @@ final class CrashRule implements HangRule {
         Confidence confidence = departures.crashConfidence();
         return confidence == null
                 ? Outcome.NOT_APPLICABLE
-                : Outcome.hung(HangText.crash(
-                        departures, confidence, situation.tick().now()));
+                : Outcome.hung(
+                        HangText.crash(departures, confidence, situation.tick().now()));
     }
 }

@@ -69,7 +69,8 @@ final class CulpritSelector {
             List<WaitNode> culprits = mostAwaited(mismatched, WaitNode::mutualWaiters);
             return Selection.of(culprits.isEmpty() ? Shape.AMBIGUOUS : Shape.CYCLE, culprits, List.of());
         }
-        List<WaitNode> behind = graph.nodes().stream().filter(WaitNode::isBehind).toList();
+        List<WaitNode> behind =
+                graph.nodes().stream().filter(WaitNode::isBehind).toList();
         if (behind.isEmpty()) {
             return Selection.of(Shape.LEVEL, List.of(), List.of());
         }

@@ -28,19 +28,19 @@ final class HangText {
     static Verdict crash(Departures departures, Confidence confidence, long now) {
         List<TrainingProcess> first = departures.firstWave();
         TrainingProcess witness = first.get(0);
-        String what =
-                switch (witness.liveness()) {
-                    case EXITED -> "exited without closing";
-                    case NO_HEARTBEAT -> "stopped sending heartbeats";
-                    default -> "went silent";
-                };
+        String what = switch (witness.liveness()) {
+            case EXITED -> "exited without closing";
+            case NO_HEARTBEAT -> "stopped sending heartbeats";
+            default -> "went silent";
+        };
         List<Suspect> nodes = Suspects.byNode(first, Action.RESTART, confidence);
         List<String> statements = new ArrayList<>();
         statements.add(howItLeft(witness, now));
         statements.add(
                 confidence == Confidence.LOW
                         ? "Many processes left, or left one after another, so the job may have been stopped on purpose."
-                        : "The other " + Phrases.count(departures.survivors().size(), "rank") + " lived on after that.");
+                        : "The other " + Phrases.count(departures.survivors().size(), "rank")
+                                + " lived on after that.");
         Suspects.sharedPlace(nodes).ifPresent(statements::add);
         return new Verdict(
                 Kind.MISSING_HEARTBEAT,

@@ -56,7 +56,13 @@ final class WaitGraph {
                 CommunicatorRank leader = order.get(0);
                 node(member)
                         .addIncoming(new WaitEdge(
-                                member, leader, ahead, WaitEdge.Unit.CALLS, operation, leader.enqueued(operation), seq));
+                                member,
+                                leader,
+                                ahead,
+                                WaitEdge.Unit.CALLS,
+                                operation,
+                                leader.enqueued(operation),
+                                seq));
             }
         }
         order.subList(0, ahead).forEach(member -> node(member).waitInCollective(member.communicator()));

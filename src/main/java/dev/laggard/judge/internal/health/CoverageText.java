@@ -40,7 +40,7 @@ final class CoverageText {
                                 : "No operations are arriving."),
                 hasRecords
                         ? "Set NCCL_PROFILER_TRACK_KERNEL_CH=true, and check that every node's latency files arrive whole."
-                        : "Set NCCL_PROFILER_LATENCY_FILE and NCCL_TELEMETRY_MODE=1 (or 4), and ship those files with the agent.");
+                        : "Set NCCL_PROFILER_LATENCY_FILE and NCCL_TELEMETRY_MODE=3, and ship those files with the agent.");
     }
 
     static Verdict nodesNotCompared(List<TrainingProcess> processes, long now) {

@@ -70,10 +70,11 @@ public final class PipelineRules {
         if (nodes.size() < 2) {
             return null;
         }
-        long lower = (long) Quantiles.sampled(nodes, node -> (double) node.clock().offset())
-                .lowerMedian();
-        long upper = (long) -Quantiles.sampled(nodes, node -> (double) -node.clock().offset())
-                .lowerMedian();
+        long lower = (long)
+                Quantiles.sampled(nodes, node -> (double) node.clock().offset()).lowerMedian();
+        long upper =
+                (long) -Quantiles.sampled(nodes, node -> (double) -node.clock().offset())
+                        .lowerMedian();
         // With no majority, the clock nearer to arrival time is the right one.
         long right = Math.abs(upper) < Math.abs(lower) ? upper : lower;
         List<Node> wrong = nodes.stream()

@@ -46,7 +46,8 @@ final class SilenceText {
     }
 
     static Verdict filesStopped(TrainingJob job) {
-        return unknownEnd(job, "The job's telemetry has stopped, and cannot show whether it ended, hangs or was killed.");
+        return unknownEnd(
+                job, "The job's telemetry has stopped, and cannot show whether it ended, hangs or was killed.");
     }
 
     static Verdict goneWithoutAWord(TrainingJob job) {

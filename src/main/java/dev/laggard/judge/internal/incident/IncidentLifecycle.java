@@ -58,12 +58,11 @@ public record IncidentLifecycle(Incidents incidents, Subject subject, FindingBuf
         if (incident == null) {
             return;
         }
-        Kind cleared =
-                switch (kind.topic()) {
-                    case HANG -> Kind.NO_HANG;
-                    case STRAGGLER -> Kind.NO_STRAGGLERS;
-                    case JOB, TELEMETRY -> kind;
-                };
+        Kind cleared = switch (kind.topic()) {
+            case HANG -> Kind.NO_HANG;
+            case STRAGGLER -> Kind.NO_STRAGGLERS;
+            case JOB, TELEMETRY -> kind;
+        };
         var record = new Finding.Incident(incident.id, incident.start, findings.now(), Finding.State.CLEARED);
         findings.write(Verdict.over(cleared, why, incident.verdict), record, subject.context(), 0, incident.cost);
     }

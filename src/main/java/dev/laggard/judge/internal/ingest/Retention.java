@@ -79,7 +79,8 @@ public final class Retention {
             }
         }
         roster.removeClosedCommunicators();
-        roster.removeProcesses(process -> (!outlived.isEmpty() && outlived.contains(process)) || isStray(process, tick));
+        roster.removeProcesses(
+                process -> (!outlived.isEmpty() && outlived.contains(process)) || isStray(process, tick));
         roster.removeNodes(node -> tick.now() - node.lastHeard() > tick.thresholds().forgetAfter);
     }
 

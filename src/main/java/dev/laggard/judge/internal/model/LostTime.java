@@ -36,7 +36,8 @@ public final class LostTime {
         toll.chargedUpTo = toll.since;
         job.communicators().stream()
                 .filter(communicator -> communicator.slicer != null && communicator.slicer.pace.isKnown(since - LEAD))
-                .max(Comparator.comparingInt(communicator -> communicator.members().size()))
+                .max(Comparator.comparingInt(
+                        communicator -> communicator.members().size()))
                 .ifPresent(communicator -> {
                     toll.comm = communicator.hash();
                     toll.healthyPace =
@@ -101,6 +102,7 @@ public final class LostTime {
     }
 
     public Finding.Cost cost(TrainingJob job) {
-        return new Finding.Cost(Math.max(0, Math.min(1, share)), lost(), job.processes().size(), job.nodeCount());
+        return new Finding.Cost(
+                Math.max(0, Math.min(1, share)), lost(), job.processes().size(), job.nodeCount());
     }
 }

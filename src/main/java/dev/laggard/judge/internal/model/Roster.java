@@ -93,7 +93,7 @@ public final class Roster {
 
     private @Nullable CommunicatorRank link(TrainingProcess process, CommunicatorRank member) {
         member.process = process;
-        member.communicator = communicators.computeIfAbsent(member.comm(), Communicator::new);
+        member.communicator = communicators.computeIfAbsent(member.comm(), hash -> new Communicator(hash));
         memberships++;
         return member.communicator.byRank.put(member.rank(), member);
     }

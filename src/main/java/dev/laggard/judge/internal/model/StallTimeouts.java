@@ -13,7 +13,12 @@ import static dev.laggard.settings.Durations.SECOND;
  * @param heartbeatInterval 0 while unknown
  */
 public record StallTimeouts(
-        Progress progress, long firstSeen, long step, long heartbeatInterval, boolean hasOperations, Thresholds thresholds) {
+        Progress progress,
+        long firstSeen,
+        long step,
+        long heartbeatInterval,
+        boolean hasOperations,
+        Thresholds thresholds) {
     /** Until this many signs of progress, the longest gap so far may be too short. Tuned on the scorecard. */
     private static final int YOUNG_SIGNS = 24;
     /** Widens a young job's timeouts. Tuned on the scorecard. */

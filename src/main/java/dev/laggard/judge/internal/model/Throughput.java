@@ -33,8 +33,7 @@ public final class Throughput {
     }
 
     public boolean isKnown(long time) {
-        return laps.size() >= MIN_FOR_BASELINE
-                && laps.get(MIN_FOR_BASELINE - 1).at() <= time;
+        return laps.size() >= MIN_FOR_BASELINE && laps.get(MIN_FOR_BASELINE - 1).at() <= time;
     }
 
     /** Microseconds for each collective up to a time, or NaN if too little is known. */

@@ -47,7 +47,9 @@ public final class ImbalanceRules {
     private static void reviewStages(TrainingJob job, Tick tick, FindingBuffer findings) {
         Map<Integer, List<TrainingProcess>> byStage = new TreeMap<>();
         for (TrainingProcess process : job.processes()) {
-            if (process.stage() != TrainingProcess.NO_STAGE && process.busy > 0 && !Coverage.mayHaveWaitedUnseen(process)) {
+            if (process.stage() != TrainingProcess.NO_STAGE
+                    && process.busy > 0
+                    && !Coverage.mayHaveWaitedUnseen(process)) {
                 byStage.computeIfAbsent(process.stage(), stage -> new ArrayList<>())
                         .add(process);
             }
@@ -82,7 +84,8 @@ public final class ImbalanceRules {
                                 : "It has no replica to compare with, so " + Phrases.nodes(heaviest)
                                         + " may be slow instead."),
                 "Move layers from that stage to the others.");
-        double mean = stages.stream().mapToDouble(ImbalanceRules::busy).average().orElseThrow();
+        double mean =
+                stages.stream().mapToDouble(ImbalanceRules::busy).average().orElseThrow();
         raise(job, verdict, busy(heaviest) - mean, findings);
     }
 
@@ -104,15 +107,16 @@ public final class ImbalanceRules {
             if (slicer != null
                     && slicer.workNoise.slices() >= MIN_SLICES
                     && (communicator.spansNodes() || job.nodeCount() == 1)
-                    && !Coverage.mayHaveWaitedUnseen(communicator.members().get(0).process())) {
+                    && !Coverage.mayHaveWaitedUnseen(
+                            communicator.members().get(0).process())) {
                 slicers.add(slicer);
             }
         }
         if (slicers.isEmpty()) {
             return;
         }
-        double spread =
-                Quantiles.sampled(slicers, slicer -> slicer.workNoise.overTime()).median();
+        double spread = Quantiles.sampled(slicers, slicer -> slicer.workNoise.overTime())
+                .median();
         if (spread < threshold(job, Kind.UNEVEN_WORKLOAD, tick.thresholds().unevenSpread)) {
             job.lifecycle(findings).update(Kind.UNEVEN_WORKLOAD, null);
             return;
@@ -125,12 +129,17 @@ public final class ImbalanceRules {
                 List.of("A rank's work varies by " + Phrases.percent(spread)
                         + " from step to step. A straggler takes longer to show through that."),
                 "Balance the batches, for example by packing sequences to equal lengths.");
-        raise(job, verdict, Quantiles.sampled(slicers, slicer -> slicer.imbalance).median(), findings);
+        raise(
+                job,
+                verdict,
+                Quantiles.sampled(slicers, slicer -> slicer.imbalance).median(),
+                findings);
     }
 
     /** These are the job's own nature, so they have a share but no running total. */
     private static void raise(TrainingJob job, Verdict verdict, double share, FindingBuffer findings) {
-        var cost = new Finding.Cost(Math.max(0, Math.min(1, share)), 0, job.processes().size(), job.nodeCount());
+        var cost = new Finding.Cost(
+                Math.max(0, Math.min(1, share)), 0, job.processes().size(), job.nodeCount());
         job.lifecycle(findings).raise(verdict, cost);
     }
 

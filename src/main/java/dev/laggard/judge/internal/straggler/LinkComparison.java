@@ -33,7 +33,8 @@ final class LinkComparison {
     static void compare(TrainingJob job, Tick tick) {
         LinkBaseline baseline = job.stragglers().links;
         // Some link of a large job reports in every second, and each comparison goes through them all.
-        if (job.linkMeasuredAt() <= baseline.doneUpTo || (job.processes().size() > LARGE_JOB && !tick.isEvery(LARGE_JOB_PERIOD))) {
+        if (job.linkMeasuredAt() <= baseline.doneUpTo
+                || (job.processes().size() > LARGE_JOB && !tick.isEvery(LARGE_JOB_PERIOD))) {
             return;
         }
         long since = baseline.doneUpTo;
@@ -75,11 +76,11 @@ final class LinkComparison {
 
     private static Quantiles learn(LinkBaseline baseline, List<LinkState> links) {
         Quantiles costs = logCosts(links);
-        List<LinkState> usual =
-                links.stream().filter(link -> !link.isRising()).toList();
+        List<LinkState> usual = links.stream().filter(link -> !link.isRising()).toList();
         if (usual.size() >= 4) {
             double seen = (usual.size() == links.size() ? costs : logCosts(usual)).lowerSpread();
-            baseline.spread += (Math.min(seen, 2 * baseline.spread + 0.05) - baseline.spread) / Math.min(++baseline.spreadsSeen, 100);
+            baseline.spread += (Math.min(seen, 2 * baseline.spread + 0.05) - baseline.spread)
+                    / Math.min(++baseline.spreadsSeen, 100);
         }
         return costs;
     }

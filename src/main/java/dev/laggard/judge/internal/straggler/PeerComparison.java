@@ -136,8 +136,8 @@ final class PeerComparison {
         for (List<Sample> peers : groups) {
             List<Measured> measured = measure.apply(peers);
             if (measured.size() >= 4) {
-                noise.addSpread(
-                        Quantiles.sampled(measured, one -> one.reading().excess()).lowerSpread());
+                noise.addSpread(Quantiles.sampled(measured, one -> one.reading().excess())
+                        .lowerSpread());
             }
             all.addAll(measured);
         }

@@ -43,11 +43,15 @@ final class SlowLinkRule {
     private record Edge(CommunicatorRank from, CommunicatorRank to, LinkState link) {
         /** A node alone in its block may be slow both ways only because it is far away. */
         boolean crossesBlocks() {
-            return !from.process().node().place(Fact.BLOCK).equals(to.process().node().place(Fact.BLOCK));
+            return !from.process()
+                    .node()
+                    .place(Fact.BLOCK)
+                    .equals(to.process().node().place(Fact.BLOCK));
         }
 
         Evidence.SlowLink asEvidence() {
-            return new Evidence.SlowLink(Suspects.rank(from.process()), Suspects.rank(to.process()), from.comm(), link.slowRatio);
+            return new Evidence.SlowLink(
+                    Suspects.rank(from.process()), Suspects.rank(to.process()), from.comm(), link.slowRatio);
         }
     }
 
@@ -83,7 +87,10 @@ final class SlowLinkRule {
             if (edge.link().slow) {
                 place(edge);
                 if (edge.link().blamed != 0) {
-                    TrainingProcess culprit = edge.link().blamed == edge.to().process().id() ? edge.to().process() : edge.from().process();
+                    TrainingProcess culprit =
+                            edge.link().blamed == edge.to().process().id()
+                                    ? edge.to().process()
+                                    : edge.from().process();
                     byCulprit
                             .computeIfAbsent(culprit, process -> new ArrayList<>())
                             .add(edge);
@@ -161,7 +168,9 @@ final class SlowLinkRule {
                     .map(in -> in.from().process().node())
                     .distinct()
                     .count();
-            link.blamed = senders > 1 ? edge.to().process().id() : edge.from().process().id();
+            link.blamed = senders > 1
+                    ? edge.to().process().id()
+                    : edge.from().process().id();
         } else if (tick.now() - link.since > Math.max(30 * SECOND, 4 * link.window)) {
             unplaced.add(edge.asEvidence());
         }
@@ -175,9 +184,12 @@ final class SlowLinkRule {
         long since = edges.stream().mapToLong(edge -> edge.link().since).min().orElseThrow();
         boolean nic = edges.stream().anyMatch(edge -> edge.link().blamedOnNic);
         List<TrainingProcess> others = edges.stream()
-                .map(edge -> edge.from().process() == process ? edge.to().process() : edge.from().process())
+                .map(edge -> edge.from().process() == process
+                        ? edge.to().process()
+                        : edge.from().process())
                 .toList();
-        Confidence confidence = nic ? Confidence.HIGH : TrainingJob.countNodes(others) > 1 ? Confidence.MEDIUM : Confidence.LOW;
+        Confidence confidence =
+                nic ? Confidence.HIGH : TrainingJob.countNodes(others) > 1 ? Confidence.MEDIUM : Confidence.LOW;
         String statement = (nic
                         ? "Transfers both to and from " + Phrases.process(process)
                         : worst.from().process() == process

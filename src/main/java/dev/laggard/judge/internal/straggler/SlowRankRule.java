@@ -79,9 +79,7 @@ final class SlowRankRule {
         if (!excess.convicted && excess.suffices && excess.measuredAt == tick.now()) {
             excess.convicted = byWork ? !isUsualElsewhere(member, excess) : delaysTheJob(member, excess, tick);
         }
-        return excess.convicted && Coverage.isRecent(excess.measuredAt, job)
-                ? new Case(member, excess, byWork)
-                : null;
+        return excess.convicted && Coverage.isRecent(excess.measuredAt, job) ? new Case(member, excess, byWork) : null;
     }
 
     /** Work is the truer measure, unless it shows only a small part of what lateness shows. */

@@ -44,7 +44,9 @@ public final class StragglerJudge {
         compareRanks(job);
         LinkComparison.compare(job, tick);
         // With nothing new, a suspect may still have to be dropped for want of fresh evidence.
-        if (job.stragglers().comparedAt != tick.now() && job.stragglers().links.comparedAt != tick.now() && !tick.isEvery(Coverage.STALE / 3)) {
+        if (job.stragglers().comparedAt != tick.now()
+                && job.stragglers().links.comparedAt != tick.now()
+                && !tick.isEvery(Coverage.STALE / 3)) {
             return 0;
         }
         SlowRankRule ranks = SlowRankRule.evaluate(job, tick);
@@ -52,7 +54,8 @@ public final class StragglerJudge {
         List<TrainingProcess> unplaced = new ArrayList<>(ranks.unplaced);
         List<Attribution> blames = new ArrayList<>();
         for (List<Attribution> ofOneCause : List.of(ranks.blamed, slowLinks.blamed)) {
-            List<TrainingProcess> processes = ofOneCause.stream().map(Attribution::process).toList();
+            List<TrainingProcess> processes =
+                    ofOneCause.stream().map(Attribution::process).toList();
             if (job.nodeCount() > 1 && 2 * TrainingJob.countNodes(processes) > job.nodeCount()) {
                 // A fault that most nodes have is not a node's fault.
                 unplaced.addAll(processes);
@@ -60,8 +63,8 @@ public final class StragglerJudge {
                 blames.addAll(ofOneCause);
             }
         }
-        job.lifecycle(findings).update(
-                Kind.UNPLACED_SLOWDOWN, ImbalanceRules.unplaced(unplaced, slowLinks.unplaced, tick));
+        job.lifecycle(findings)
+                .update(Kind.UNPLACED_SLOWDOWN, ImbalanceRules.unplaced(unplaced, slowLinks.unplaced, tick));
         return report(job, blames);
     }
 
@@ -81,7 +84,9 @@ public final class StragglerJudge {
                 slicer.covered += slice.wall();
                 if (slicer.covered >= settings.warmUp) {
                     slicer.pace.add(slice.lap(tick.now()));
-                    job.stragglers().comparedAt = new PeerComparison(job, slicer, slice, tick).run() ? tick.now() : job.stragglers().comparedAt;
+                    job.stragglers().comparedAt = new PeerComparison(job, slicer, slice, tick).run()
+                            ? tick.now()
+                            : job.stragglers().comparedAt;
                 }
             }
         }
@@ -92,14 +97,17 @@ public final class StragglerJudge {
             long lost = 0;
             if (job.stragglers().toll != null) {
                 lost = job.stragglers().toll.charge(job, 0, tick.now());
-                job.lifecycle(findings).charge(Kind.STRAGGLERS, job.stragglers().toll.finalCost(job));
+                job.lifecycle(findings)
+                        .charge(Kind.STRAGGLERS, job.stragglers().toll.finalCost(job));
             }
             end(job, "No suspected stragglers: the slow nodes no longer stand out, or are no longer measured.");
             return lost;
         }
         blames.sort(Comparator.comparingDouble(blame -> -blame.lostShare()));
         Verdict verdict = HardwareEvidence.addTo(verdict(blames), roster, tick.now());
-        job.stragglers().toll = job.stragglers().toll == null ? LostTime.from(job, verdict.since(), tick.thresholds().warmUp) : job.stragglers().toll;
+        job.stragglers().toll = job.stragglers().toll == null
+                ? LostTime.from(job, verdict.since(), tick.thresholds().warmUp)
+                : job.stragglers().toll;
         long lost = job.stragglers().toll.charge(job, blames.get(0).lostShare(), tick.now());
         job.lifecycle(findings).raise(verdict, job.stragglers().toll.cost(job));
         return lost;
@@ -115,7 +123,8 @@ public final class StragglerJudge {
         Map<Node, List<Attribution>> byNode = new LinkedHashMap<>();
         blames.forEach(blame -> byNode.computeIfAbsent(blame.process().node(), node -> new ArrayList<>())
                 .add(blame));
-        List<Suspect> nodes = byNode.values().stream().map(StragglerJudge::suspect).toList();
+        List<Suspect> nodes =
+                byNode.values().stream().map(StragglerJudge::suspect).toList();
         List<String> statements = new ArrayList<>();
         byNode.values().stream()
                 .limit(MAX_STATEMENTS)
@@ -151,7 +160,8 @@ public final class StragglerJudge {
                 .map(Attribution::action)
                 .max(Comparator.naturalOrder())
                 .orElseThrow();
-        List<TrainingProcess> processes = ofOneNode.stream().map(Attribution::process).distinct().toList();
+        List<TrainingProcess> processes =
+                ofOneNode.stream().map(Attribution::process).distinct().toList();
         return Suspects.of(worst.process().node(), processes, worst.slowness(), action, worst.confidence());
     }
 

@@ -14,7 +14,8 @@ import java.util.List;
 record Window(long wall, long collectives, List<Sample> samples) {
     Throughput.Lap lap(long now) {
         Sample any = samples.get(0);
-        return new Throughput.Lap(now, any.member().node().clock().toArrivalTime(any.to().end(), now), wall, collectives);
+        return new Throughput.Lap(
+                now, any.member().node().clock().toArrivalTime(any.to().end(), now), wall, collectives);
     }
 
     record Sample(CommunicatorRank member, Mark from, Mark to) {

@@ -23,7 +23,9 @@ final class WindowCutter {
         while (true) {
             List<SnapshotQueue> awaited = new ArrayList<>(communicator.members().size());
             for (CommunicatorRank member : communicator.members()) {
-                if (member.marks() != null && !member.isClosed() && member.marks().isAwaited(now)) {
+                if (member.marks() != null
+                        && !member.isClosed()
+                        && member.marks().isAwaited(now)) {
                     if (member.marks().pending.isEmpty()) {
                         return null;
                     }
@@ -90,7 +92,8 @@ final class WindowCutter {
             removeMiscounted(samples);
         }
         long wall = (long) Quantiles.sampled(samples, Window.Sample::wall).median();
-        long collectives = (long) Quantiles.sampled(samples, Window.Sample::collectives).lowerMedian();
+        long collectives =
+                (long) Quantiles.sampled(samples, Window.Sample::collectives).lowerMedian();
         // A rank whose slice has another length had its clock stepped, or lost its totals.
         samples.removeIf(sample -> Math.abs(sample.wall() - wall) > wall / 4 || sample.collectives() != collectives);
         return wall > 0 && collectives > 0 && !samples.isEmpty() ? new Window(wall, collectives, samples) : null;
@@ -101,7 +104,8 @@ final class WindowCutter {
         List<Window.Sample> dated =
                 samples.stream().filter(Window.Sample::isDated).toList();
         if (!dated.isEmpty()) {
-            long usual = (long) Quantiles.sampled(dated, Window.Sample::datedEnd).lowerMedian();
+            long usual =
+                    (long) Quantiles.sampled(dated, Window.Sample::datedEnd).lowerMedian();
             samples.removeIf(sample -> sample.isDated() && Math.abs(sample.datedEnd() - usual) > DATING_ERROR);
         }
     }

@@ -77,7 +77,8 @@ class CulpritSelectorTest {
     }
 
     private static CulpritSelector.Selection select(TrainingJob job, int unheard) {
-        WaitGraph graph = new WaitGraph(job, process -> !process.node().instance().equals("" + unheard));
+        WaitGraph graph =
+                new WaitGraph(job, process -> !process.node().instance().equals("" + unheard));
         return new CulpritSelector(job, graph).select();
     }
 
@@ -98,7 +99,8 @@ class CulpritSelectorTest {
             }
         }
         Roster roster = new Roster();
-        var applier = new DigestApplier(roster, new Tick(NOW, 0, new Thresholds(Settings.of(Thresholds.ALL, Map.of()))));
+        var applier =
+                new DigestApplier(roster, new Tick(NOW, 0, new Thresholds(Settings.of(Thresholds.ALL, Map.of()))));
         byRank.forEach((rank, active) -> {
             List<Signal> heartbeat = List.of(new Heartbeat(NOW, active, List.of(), true));
             var process = new ProcessDigest("", 1, null, heartbeat, null, List.of(), List.of());

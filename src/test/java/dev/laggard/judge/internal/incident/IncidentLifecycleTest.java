@@ -73,7 +73,8 @@ class IncidentLifecycleTest {
 
     private static Verdict stall(String word, long now) {
         Action action = word.endsWith("!") ? Action.DRAIN : Action.RESTART;
-        var node = new Suspect(word.substring(0, 1), "", "", "", "", List.of(), null, action, Confidence.HIGH, List.of());
+        var node =
+                new Suspect(word.substring(0, 1), "", "", "", "", List.of(), null, action, Confidence.HIGH, List.of());
         return Verdict.note(Kind.STALLED_RANK, now, Action.RESTART, "Stalled.", List.of(), "Restart.")
                 .naming(List.of(node));
     }

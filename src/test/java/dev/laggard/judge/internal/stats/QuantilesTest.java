@@ -40,7 +40,8 @@ class QuantilesTest {
     }
 
     private static Quantiles of(String values) {
-        return Quantiles.sampled(
-                Arrays.stream(values.split(" ")).mapToDouble(Double::parseDouble).toArray());
+        return Quantiles.sampled(Arrays.stream(values.split(" "))
+                .mapToDouble(Double::parseDouble)
+                .toArray());
     }
 }
