@@ -51,7 +51,7 @@ class LauncherTest {
         shell.quietly("""
                 cp jdk/bin/java jdk/bin/javac && chmod +x jdk/bin/* a\\ clone/*
                 mkdir bin && ln -s '../a clone/laggard' bin/first && ln -s bin/first laggard
-                cd 'a clone' && mkdir -p src/main/{java,resources,c} && touch pom.xml src/main/java/A.java
+                cd 'a clone' && mkdir -p src/main/{java,resources,c} schemas && touch pom.xml schemas/heartbeat.proto src/main/java/A.java
                 find . -exec touch -t 202001010000 {} +
                 """);
     }
@@ -87,6 +87,8 @@ class LauncherTest {
         assertThat(builds()).isEqualTo(2);
         javaArguments(age + "rm 'a clone/src/main/java/A.java' && ./laggard");
         assertThat(builds()).isEqualTo(3);
+        javaArguments(age + "touch 'a clone/schemas/heartbeat.proto' && ./laggard");
+        assertThat(builds()).isEqualTo(4);
     }
 
     @Test
