@@ -2,7 +2,9 @@ package dev.laggard.benchmarks.speed;
 
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import org.openjdk.jmh.profile.GCProfiler;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
@@ -40,6 +42,18 @@ final class Micro {
         }
     }
 
+    static void protoJson(long iterations) throws RunnerException {
+        for (String method : List.of("laggard", "jsonFormat")) {
+            for (RunResult result : run(ProtoJsonBenchmark.class, method, iterations)) {
+                Speed.row(
+                        "Decoding " + result.getParams().getParam("input") + " in JSON, " + method,
+                        "%.1f us, %.0f KB allocated",
+                        result.getPrimaryResult().getScore(),
+                        result.getSecondaryResults().get("gc.alloc.rate.norm").getScore() / 1e3);
+            }
+        }
+    }
+
     static void detector(long iterations) throws RunnerException {
         for (RunResult result : run(DetectorBenchmark.class, "detect", iterations)) {
             double nanos = result.getSecondaryResults().get("records").getScore();
@@ -51,6 +65,7 @@ final class Micro {
             throws RunnerException {
         return new Runner(new OptionsBuilder()
                         .include(benchmark.getSimpleName() + "\\." + method + "$")
+                        .addProfiler(GCProfiler.class)
                         .forks(1)
                         .warmupIterations((int) iterations)
                         .warmupTime(TimeValue.seconds(1))

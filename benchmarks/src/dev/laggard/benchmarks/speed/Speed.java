@@ -15,6 +15,7 @@ public final class Speed {
 
     private static final List<Benchmark> ALL = List.of(
             new Benchmark("decoding", 3, "iterations", Micro::decoding),
+            new Benchmark("proto-json", 8, "iterations", Micro::protoJson),
             new Benchmark("detector", 4, "iterations", Micro::detector),
             new Benchmark("files", 20_000_000, "records", Throughput::files),
             new Benchmark("kafka", 20_000_000, "records", Throughput::kafka),

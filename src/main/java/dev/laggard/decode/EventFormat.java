@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Reads CoMMA's {@code Event} in protobuf's JSON form. Events of other types are ignored.
  *
- * <p>It does not use {@code JsonFormat}, which refuses hexadecimal hashes, needs twice the heap, and spends seconds on
+ * <p>It does not use {@code JsonFormat}, which refuses hexadecimal hashes, takes three times as long, and spends seconds on
  * the number {@code 1e10000000}. docs/performance.md has the figures.
  */
 final class EventFormat implements LineFormat {

@@ -10,7 +10,7 @@ import java.util.function.Consumer;
 /**
  * Reads an {@code ExportMetricsServiceRequest} in JSON: the Collector's {@code otlp_json} encoding.
  *
- * <p>It does not use {@code JsonFormat}, which takes several times as long and would lose a whole export to one bad
+ * <p>It does not use {@code JsonFormat}, which takes twice as long or more and would lose a whole export to one bad
  * number. docs/performance.md has the figures.
  */
 final class OtlpFormat implements LineFormat {
