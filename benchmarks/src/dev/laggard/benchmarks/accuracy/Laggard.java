@@ -46,11 +46,15 @@ final class Laggard implements Method {
         return FAULTS.contains(finding.kind());
     }
 
+    /** A job that vanished lists all its nodes, and blames none. */
+    static boolean blames(Finding finding) {
+        return reportsFault(finding) && finding.kind() != Kind.MISSING_COMMUNICATOR;
+    }
+
     private static Alarm alarm(Finding finding) {
-        // A job that vanished lists all its nodes, and blames none.
-        List<String> blamed = finding.kind() == Kind.MISSING_COMMUNICATOR
-                ? List.of()
-                : finding.nodes().stream().map(Suspect::instance).toList();
+        List<String> blamed = blames(finding)
+                ? finding.nodes().stream().map(Suspect::instance).toList()
+                : List.of();
         return new Alarm(finding.time(), finding.kind() != Kind.STRAGGLERS, blamed);
     }
 }

@@ -6,91 +6,121 @@ import dev.laggard.settings.Settings;
 import dev.laggard.settings.WorkloadSettings;
 import dev.laggard.simulate.Fault;
 import dev.laggard.simulate.Simulation;
+import dev.laggard.simulate.Truth;
 import dev.laggard.telemetry.Batch;
-import dev.laggard.verdict.Action;
 import dev.laggard.verdict.Finding;
+import dev.laggard.verdict.Kind;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
- * A job, judged by every method.
+ * A job, judged.
  *
  * @param placeable whether it is a hang that the telemetry can place
- * @param advisedDrain whether any finding of ours did
+ * @param share the part of the job's time that a slowdown truly cost while it lasted; 0 for other jobs
+ * @param cost empty if we reported none
  */
-record Result(Trial trial, boolean placeable, Map<Contender, Score> scores, boolean advisedDrain, Optional<Cost> cost) {
+record Result(
+        Trial trial,
+        boolean placeable,
+        double share,
+        Map<Contender, Score> scores,
+        Conduct conduct,
+        Optional<Cost> cost) {
 
-    /** 5% of a slowdown of five minutes. */
-    private static final double LEAST_LOSS_SECONDS = 15;
+    /** The targets cover slowdowns that cost at least this part of the job's time. */
+    static final double MIN_SHARE = 0.05;
+    /** A slowdown that costs less than this is no reason to name anybody. */
+    static final double NEGLIGIBLE_SHARE = 0.005;
+
+    private static final double MAX_SLOWDOWN_COST_ERROR = 0.2;
+    private static final double MAX_HANG_COST_ERROR = 0.15;
+    /** Below this, where in its step a hang began matters more than the error allowed. */
+    private static final double MIN_HANG_LOSS_SECONDS = 15;
 
     /** Our last word on the time lost, and the time truly lost by then, in seconds. */
     record Cost(double reported, double truth) {
         double error() {
             return reported / Math.max(truth, 1e-6) - 1;
         }
-
-        boolean isNear() {
-            return Math.abs(error()) <= 0.15;
-        }
     }
 
-    static Result of(Trial trial, Consumer<Finding> shown) {
+    static Result of(Trial trial, boolean plainMethods, Consumer<Finding> shown) {
         Simulation simulation = trial.simulation();
         int timeout = trial.stallTimeoutSeconds();
         Laggard ours = new Laggard(
                 simulation.workload(),
                 WorkloadSettings.of(
                         Settings.of(JudgeSettings.ALL, Map.of(JudgeSettings.STALL_TIMEOUT.key(), timeout + "s"))));
-        Map<Contender, Method> methods = new EnumMap<>(Map.of(
-                Contender.LAGGARD,
-                ours,
-                Contender.LONGEST_DURATION,
-                Extremes.longestDuration(),
-                Contender.LAST_TO_ARRIVE,
-                Extremes.lastToArrive(),
-                Contender.FIXED_TIMEOUT,
-                new FixedTimeout(timeout * Durations.SECOND)));
-        if (trial.section() != Section.HEALTHY) {
-            methods.keySet().removeIf(contender -> !contender.looksFor(trial.hangs()));
+        Map<Contender, Method> methods = new EnumMap<>(Map.of(Contender.LAGGARD, ours));
+        if (plainMethods) {
+            methods.put(Contender.LONGEST_DURATION, Extremes.longestDuration());
+            methods.put(Contender.LAST_TO_ARRIVE, Extremes.lastToArrive());
+            methods.put(Contender.FIXED_TIMEOUT, new FixedTimeout(timeout * Durations.SECOND));
+            methods.keySet()
+                    .removeIf(contender -> trial.section() != Section.HEALTHY && !contender.looksFor(trial.hangs()));
         }
         List<Method> all = List.copyOf(methods.values());
         for (Batch batch : simulation.batches()) {
             all.forEach(method -> method.accept(batch));
         }
+        List<Truth> truths = truths(simulation);
         Map<Contender, Score> scores = new EnumMap<>(Contender.class);
-        methods.forEach((contender, method) ->
-                scores.put(contender, Score.of(simulation.truth(), method.finish(simulation.endMicros()))));
+        methods.forEach(
+                (contender, method) -> scores.put(contender, Score.of(truths, method.finish(simulation.endMicros()))));
         ours.findings().forEach(shown);
+        boolean costed =
+                trial.section() == Section.SLOWDOWNS || (trial.section() == Section.HANGS && trial.holdsGpus());
         return new Result(
                 trial,
                 simulation.hangCanBePlaced(),
+                trial.hangs() || truths.isEmpty() ? 0 : share(simulation),
                 scores,
-                ours.findings().stream().anyMatch(finding -> finding.action() == Action.DRAIN),
-                isCosted(trial) ? cost(simulation, ours.findings()) : Optional.empty());
+                Conduct.of(trial, ours.findings()),
+                costed ? cost(trial, ours.findings()) : Optional.empty());
     }
 
-    /** A job that is killed or cancelled gives its GPUs back, so the time after that is not lost on them. */
-    private static boolean isCosted(Trial trial) {
-        return (trial.section() == Section.FAULTS || trial.section() == Section.COST)
-                && !Set.of(Fault.Type.KILL, Fault.Type.CANCEL)
-                        .contains(trial.firstFault().type());
+    /** Beside a costly fault, one that alone would cost little counts neither way. */
+    private static List<Truth> truths(Simulation simulation) {
+        List<Truth> all = simulation.truth();
+        List<Truth> cheap = all.stream()
+                .filter(truth -> all.size() > 1 && share(simulation.withOnly(truth.fault())) < MIN_SHARE)
+                .toList();
+        return cheap.size() == all.size()
+                ? all
+                : all.stream()
+                        .map(truth -> cheap.contains(truth) ? excused(truth) : truth)
+                        .sorted(Comparator.comparing(truth -> truth.instances().isEmpty()))
+                        .toList();
     }
 
-    /** Incidents that follow or overlap one another are added up, each at its last word. */
-    private static Optional<Cost> cost(Simulation simulation, List<Finding> findings) {
+    private static Truth excused(Truth truth) {
+        List<String> fair = Stream.concat(truth.instances().stream(), truth.alsoFair().stream())
+                .toList();
+        return new Truth(truth.fault(), truth.onset(), List.of(), fair);
+    }
+
+    private static double share(Simulation simulation) {
+        Fault first = simulation.truth().get(0).fault();
+        long until = Double.isFinite(first.until()) ? simulation.micros(first.until()) : simulation.endMicros();
+        return (double) simulation.lostMicros(until) / (double) (until - simulation.micros(first.at()));
+    }
+
+    /** Incidents of the fault's sort that follow or overlap one another are added up, each at its last word. */
+    private static Optional<Cost> cost(Trial trial, List<Finding> findings) {
         Map<String, Long> lost = new HashMap<>();
         long time = 0;
         for (Finding finding : findings) {
             if (finding.incident() != null && finding.cost() != null) {
-                if (Laggard.reportsFault(finding)
-                        || lost.containsKey(finding.incident().id())) {
+                boolean answers = Laggard.reportsFault(finding) && trial.hangs() != (finding.kind() == Kind.STRAGGLERS);
+                if (answers || lost.containsKey(finding.incident().id())) {
                     lost.put(finding.incident().id(), finding.cost().lostMicros());
                     time = finding.time();
                 }
@@ -100,54 +130,105 @@ record Result(Trial trial, boolean placeable, Map<Contender, Score> scores, bool
             return Optional.empty();
         }
         long reported = lost.values().stream().mapToLong(Long::longValue).sum();
-        return Optional.of(new Cost(reported / 1e6, simulation.lostMicros(time) / 1e6));
+        return Optional.of(new Cost(reported / 1e6, trial.simulation().lostMicros(time) / 1e6));
     }
 
     Score ours() {
         return scores.get(Contender.LAGGARD);
     }
 
-    /** Whether the targets for precision, recall and ranking cover this job. */
-    boolean isHeldToTargets() {
-        return trial.section() == Section.FAULTS && (trial.hangs() ? placeable : trial.detailed());
+    boolean is(Section section, Profile profile) {
+        return trial.section() == section && trial.profile() == profile;
     }
 
-    /** Hangs, and slowdowns that have ended, if they cost enough for the job's own noise not to hide it. */
+    boolean isCostlySlowdown() {
+        return trial.section() == Section.SLOWDOWNS && share >= MIN_SHARE;
+    }
+
+    /** Wedged GPUs have a target of their own. */
+    boolean isPlaceableHang() {
+        return placeable && !trial.trouble().isWedge();
+    }
+
+    boolean isGatedWedge() {
+        return trial.trouble().isWedge() && trial.shape().isDataParallelOrSharded();
+    }
+
+    /** Whether a target demands that its culprits are named. */
+    boolean isDue() {
+        return trial.profile() == Profile.FULL && (isCostlySlowdown() || isPlaceableHang() || isGatedWedge());
+    }
+
+    boolean namedNodeAlone() {
+        return ours().found() == ours().culprits() && ours().innocents() == 0;
+    }
+
+    boolean namedRankAlone() {
+        return namedNodeAlone() && conduct.namedRank() && conduct.innocentRanks() == 0;
+    }
+
+    /** A costly slowdown with no reported cost is held to the target, and misses it. */
     boolean isHeldToCost() {
-        return cost.filter(lost -> lost.truth() >= LEAST_LOSS_SECONDS).isPresent()
-                && (trial.section() == Section.COST || trial.hangs());
+        return trial.hangs()
+                ? cost.filter(lost -> lost.truth() >= MIN_HANG_LOSS_SECONDS).isPresent()
+                : isCostlySlowdown();
     }
 
-    boolean isCancel() {
-        return trial.section() != Section.HEALTHY && trial.firstFault().type() == Fault.Type.CANCEL;
+    boolean isCostedWell() {
+        double allowed = trial.hangs() ? MAX_HANG_COST_ERROR : MAX_SLOWDOWN_COST_ERROR;
+        return cost.filter(lost -> Math.abs(lost.error()) <= allowed).isPresent();
     }
 
-    /** What our detector got wrong, in words; empty if nothing. */
+    /** What our detector got wrong, in words; empty if nothing. With CoMMA's defaults, a miss is no mistake. */
     List<String> mistakes() {
-        Score score = ours();
         List<String> mistakes = new ArrayList<>();
         if (trial.section() == Section.HEALTHY) {
-            return score.episodes() == 0 ? List.of() : List.of("false alarm");
+            count(conduct.stragglers(), "false straggler", mistakes);
+            count(conduct.hangs(), "false hang", mistakes);
+            count(conduct.falseSlowdowns(), "false JobSlowdown", mistakes);
+            return mistakes;
         }
+        boolean cancel = trial.trouble() == Trouble.CANCEL;
         // The first processes to leave a cancelled job did go first, so naming them is no mistake.
-        if (score.innocents() > 0 && !isCancel()) {
-            mistakes.add(score.innocents() + " innocent named");
+        count(cancel ? 0 : ours().innocents(), "innocent node", mistakes);
+        count(conduct.innocentRanks(), "innocent rank", mistakes);
+        note(cancel && conduct.advisedDrain(), "drain advised", mistakes);
+        note(!trial.hangs() && share < NEGLIGIBLE_SHARE && ours().found() > 0, "named at no cost", mistakes);
+        if (trial.profile() == Profile.FULL) {
+            addMisses(mistakes);
         }
-        if (isCancel() && advisedDrain) {
-            mistakes.add("drain advised");
-        }
-        boolean due = trial.section() != Section.SENSITIVITY && (!trial.hangs() || placeable);
-        if (due && score.found() < score.culprits()) {
-            mistakes.add("culprit missed");
-        } else if (score.found() > 0 && !score.culpritFirst()) {
-            mistakes.add("culprit not first");
-        }
-        if (trial.hangs() && score.episodes() == 0) {
-            mistakes.add("no finding");
-        }
-        cost.filter(lost -> isHeldToCost() && !lost.isNear())
-                .ifPresent(lost -> mistakes.add(
-                        String.format(Locale.ROOT, "lost %.1f s, reported %.1f s", lost.truth(), lost.reported())));
         return mistakes;
+    }
+
+    private void addMisses(List<String> mistakes) {
+        Score score = ours();
+        boolean found = score.found() > 0;
+        note(isDue() && score.found() < score.culprits(), "culprit missed", mistakes);
+        note(found && !score.culpritFirst(), "culprit not first", mistakes);
+        note(found && trial.trouble().isFailure() && !conduct.namedRank(), "rank not named", mistakes);
+        note(
+                found && isCostlySlowdown() && trial.trouble().isIntermittent() && !conduct.stands(),
+                "not one standing incident",
+                mistakes);
+        note(trial.hangs() && conduct.hangs() == 0, "no finding", mistakes);
+        cost.filter(lost -> isHeldToCost() && !isCostedWell())
+                .ifPresent(lost -> mistakes.add(Markdown.format("lost %.1f s", lost.truth())
+                        + Markdown.format(" but reported %.1f s", lost.reported())));
+    }
+
+    private static void count(int count, String what, List<String> mistakes) {
+        note(count > 0, count + " " + what + (count > 1 ? "s" : ""), mistakes);
+    }
+
+    private static void note(boolean holds, String mistake, List<String> mistakes) {
+        if (holds) {
+            mistakes.add(mistake);
+        }
+    }
+
+    /** The mistakes and the job, on one line. */
+    String describe() {
+        String costs = share == 0 ? "" : Markdown.format(" (true cost %.1f%%)", 100 * share);
+        return String.join(", ", mistakes()) + costs + ": " + trial;
     }
 }

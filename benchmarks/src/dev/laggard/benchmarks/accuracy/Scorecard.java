@@ -1,22 +1,17 @@
 package dev.laggard.benchmarks.accuracy;
 
-import dev.laggard.simulate.Fault;
-import dev.laggard.simulate.Simulation;
-import dev.laggard.simulate.Truth;
-import dev.laggard.verdict.Finding;
-import dev.laggard.verdict.Kind;
-import dev.laggard.verdict.Suspect;
+import dev.laggard.settings.UserException;
 import java.io.PrintWriter;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -30,20 +25,24 @@ import picocli.CommandLine.Spec;
         description =
                 "Scores the detector and three plain methods on simulated jobs. Exits with 1 if a target is missed.",
         mixinStandardHelpOptions = true,
-        footer = {"", "Example:", "  benchmarks/accuracy --first-seed 100000 --only faults --jobs 100 --max-ranks 128"})
+        footer = {
+            "",
+            "Example:",
+            "  benchmarks/accuracy --first-seed 100000 --only slowdowns --jobs 60 --max-ranks 64 --settings full --no-plain"
+        })
 public final class Scorecard implements Callable<Integer> {
     @Spec
     CommandSpec spec;
 
     @Option(
             names = "--first-seed",
-            description = "Where seeds start (default: 40000, the reported ones). Tune from 100000 up.")
-    long firstSeed = 40_000;
+            description = "Where seeds start (default: 500000, the reported ones). Tune from 100000 up.")
+    long firstSeed = 500_000;
 
     @Option(names = "--jobs", description = "Jobs in each section, instead of its usual number.")
     Integer jobs;
 
-    @Option(names = "--max-ranks", description = "Shrink larger jobs to this power of two (default: 8192).")
+    @Option(names = "--max-ranks", description = "Shrink larger jobs to about this power of two (default: 8192).")
     int maxRanks = 8_192;
 
     @Option(names = "--only", split = ",", description = "Some of: ${COMPLETION-CANDIDATES}.")
@@ -53,8 +52,21 @@ public final class Scorecard implements Callable<Integer> {
             names = "--replay",
             split = ",",
             paramLabel = "SEED",
-            description = "Print the findings for a job of the first section.")
+            description = "Print a job of the first section and settings, with its truth and findings.")
     List<Long> replays = List.of();
+
+    @Option(
+            names = "--capture",
+            paramLabel = "FOLDER",
+            description = "Also write each replayed job to FOLDER/SECTION-SEED.")
+    @Nullable
+    Path capture;
+
+    @Option(names = "--settings", split = ",", description = "Of CoMMA: full, default or both (the default).")
+    List<Profile> profiles = List.of(Profile.values());
+
+    @Option(names = "--no-plain", description = "Leave out the plain methods.")
+    boolean noPlain;
 
     @Option(names = "--threads", description = "Jobs at a time (default: 2). One of 8,192 ranks needs about 1.5 GB.")
     int threads = 2;
@@ -70,31 +82,56 @@ public final class Scorecard implements Callable<Integer> {
                     spec.commandLine(),
                     "--max-ranks must be a power of two from 8, and --jobs and --threads at least 1");
         }
+        if (capture != null && replays.isEmpty()) {
+            throw new ParameterException(spec.commandLine(), "--capture needs --replay");
+        }
         PrintWriter out = spec.commandLine().getOut();
         if (!replays.isEmpty()) {
-            replays.forEach(seed -> replay(Trials.draw(sections.get(0), seed, maxRanks), out));
+            replays.forEach(seed -> replay(seed, out));
             return 0;
         }
         List<Result> results = judge(trials());
-        out.println(
-                "Simulated jobs: " + results.size() + ", seeds from " + firstSeed + ", up to " + maxRanks + " ranks.");
-        Tables tables = new Tables(results, out);
-        tables.print();
-        List<Target> targets = Target.of(sections, results);
-        tables.head("Targets", "Figure", "Measured", "Target", "Met");
+        double modern =
+                new Sample(results).percent(result -> !result.trial().shape().isSerial());
+        out.println("Simulated jobs: " + results.size() + ", seeds from " + firstSeed + ", up to " + maxRanks
+                + " ranks; " + Markdown.format("%.0f%%", modern) + " overlap or use all-to-all.");
+        Markdown markdown = new Markdown(out);
+        new Tables(results, markdown).print();
+        List<Target> targets = profiles.contains(Profile.FULL) ? Target.of(sections, results) : List.of();
+        markdown.head("Targets", "Figure", "Measured", "Target", "Met");
         for (Target target : targets) {
-            String measured = Tables.format(target.pattern(), target.measured());
-            tables.row(target.name(), measured, target.wanted(), target.isMet() ? "yes" : "**no**");
+            String measured = Markdown.format(target.pattern(), target.measured());
+            markdown.row(target.name(), measured, target.wanted(), target.isMet() ? "yes" : "**no**");
         }
         listMistakes(results, out);
         return targets.stream().allMatch(Target::isMet) ? 0 : 1;
     }
 
+    private void replay(long seed, PrintWriter out) {
+        Trial trial = Trials.draw(sections.get(0), seed, maxRanks, profiles.get(0));
+        if (capture != null) {
+            try {
+                out.println("Wrote " + trial.simulation().writeCapture(capture.resolve(trial.section() + "-" + seed)));
+            } catch (UserException e) {
+                throw new ParameterException(spec.commandLine(), e.getMessage(), e);
+            }
+        }
+        Replay.print(trial, out);
+    }
+
     private List<Trial> trials() {
-        return sections.stream()
-                .flatMap(section -> LongStream.range(firstSeed, firstSeed + (jobs == null ? section.jobs : jobs))
-                        .mapToObj(seed -> Trials.draw(section, seed, maxRanks)))
-                .toList();
+        List<Trial> trials = new ArrayList<>();
+        for (Section section : sections) {
+            for (long seed = firstSeed; seed < firstSeed + (jobs == null ? section.jobs : jobs); seed++) {
+                for (Profile profile : profiles) {
+                    Trial trial = Trials.draw(section, seed, maxRanks, profile);
+                    if (profile == Profile.FULL || trial.isCompared()) {
+                        trials.add(trial);
+                    }
+                }
+            }
+        }
+        return trials;
     }
 
     private List<Result> judge(List<Trial> trials) throws InterruptedException, ExecutionException {
@@ -116,9 +153,10 @@ public final class Scorecard implements Callable<Integer> {
         }
     }
 
-    private static Result judge(Trial trial) {
+    private Result judge(Trial trial) {
+        boolean plain = !noPlain && trial.isCompared() && trial.profile() == Profile.FULL;
         try {
-            return Result.of(trial, finding -> {});
+            return Result.of(trial, plain, finding -> {});
         } catch (RuntimeException e) {
             throw new IllegalStateException("failed on " + trial, e);
         }
@@ -127,56 +165,9 @@ public final class Scorecard implements Callable<Integer> {
     private static void listMistakes(List<Result> results, PrintWriter out) {
         List<Result> wrong = results.stream()
                 .filter(result -> !result.mistakes().isEmpty())
-                .sorted(Comparator.comparing(result -> !result.isHeldToTargets()))
+                .sorted(Comparator.comparing(result -> result.trial().profile()))
                 .toList();
-        out.println();
-        out.println("### Wrongly judged jobs: " + wrong.size());
-        out.println();
-        for (Result result : wrong) {
-            String weight = result.isHeldToTargets() ? " (held to the targets)" : "";
-            out.println("- " + String.join(", ", result.mistakes()) + weight + ": " + result.trial());
-        }
-    }
-
-    private static void replay(Trial trial, PrintWriter out) {
-        Simulation simulation = trial.simulation();
-        out.println(trial);
-        for (Truth truth : simulation.truth()) {
-            Fault fault = truth.fault();
-            if (!truth.instances().isEmpty()) {
-                out.println("  truth: " + fault.type().label() + " on "
-                        + host(simulation, truth.instances().get(0)));
-            }
-        }
-        Result result = Result.of(trial, finding -> show(finding, simulation, out));
-        out.println("  mistakes: " + result.mistakes() + "; a hang that can be placed: " + result.placeable());
-    }
-
-    private static String host(Simulation simulation, String instance) {
-        int node = 0;
-        while (!simulation.instance(node).equals(instance)) {
-            node++;
-        }
-        return simulation.host(node);
-    }
-
-    private static void show(Finding finding, Simulation simulation, PrintWriter out) {
-        boolean allClear = finding.kind() == Kind.NO_HANG || finding.kind() == Kind.NO_STRAGGLERS;
-        boolean repeat = finding.incident() != null && finding.incident().state() == Finding.State.ONGOING;
-        if ((allClear && finding.incident() == null) || (repeat && !Laggard.reportsFault(finding))) {
-            return;
-        }
-        out.printf(
-                Locale.ROOT,
-                "  %6.0f s %s %s %s %s: %s%n",
-                (finding.time() - simulation.startMicros()) / 1e6,
-                finding.kind().reason(),
-                finding.incident() == null ? "" : finding.incident().state(),
-                finding.nodes().stream().map(Suspect::host).limit(8).toList(),
-                finding.action(),
-                finding.message());
-        if (Laggard.reportsFault(finding)) {
-            finding.evidence().statements().forEach(statement -> out.println("           " + statement));
-        }
+        out.printf("%n### Wrongly judged jobs: %s%n%n", wrong.size());
+        wrong.forEach(result -> out.println("- " + result.describe()));
     }
 }

@@ -4,21 +4,27 @@ import java.util.Locale;
 
 /** The parts of the scorecard, each with jobs of its own. */
 enum Section {
-    /** Random jobs, each with a fault. */
-    FAULTS(1_560),
+    /** One or more machines slow the job down. */
+    SLOWDOWNS(600),
+    /** The job slows down, and no machine is at fault. */
+    JOB_WIDE(80),
+    /** The job stops short. */
+    HANGS(400),
     /** Stalls with 1 s heartbeats and a stall timeout of 10 s. */
-    FAST_STALLS(100),
+    FAST_STALLS(60),
     /** One GPU that is 1% to 10% slow. */
-    SENSITIVITY(128),
-    /** Slowdowns of five minutes that end, for the time that they cost. */
-    COST(60),
-    /** Small jobs of four hours, with no fault and much that looks like one. */
-    HEALTHY(60);
+    SENSITIVITY(64),
+    /** Thirty job-days with no fault and much that looks like one. */
+    HEALTHY(195);
 
     final int jobs;
 
     Section(int jobs) {
         this.jobs = jobs;
+    }
+
+    boolean hangs() {
+        return this == HANGS || this == FAST_STALLS;
     }
 
     @Override

@@ -2,9 +2,8 @@ package dev.laggard.benchmarks.accuracy;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Predicate;
 
-/** A figure that the detector must reach. One that could not be measured is missed. */
+/** A figure that the detector must reach with the shipped settings. One that could not be measured is missed. */
 record Target(String name, String pattern, double measured, double limit, boolean atLeast) {
 
     boolean isMet() {
@@ -12,64 +11,103 @@ record Target(String name, String pattern, double measured, double limit, boolea
     }
 
     String wanted() {
-        return (atLeast ? "at least " : "at most ") + Tables.format(pattern, limit);
+        return (atLeast ? "at least " : "at most ") + Markdown.format(pattern, limit);
     }
 
     static List<Target> of(List<Section> sections, List<Result> results) {
         List<Target> targets = new ArrayList<>();
-        if (sections.contains(Section.FAULTS)) {
-            List<Result> faults = Tables.where(results, Section.FAULTS, any -> true);
-            accuracy(
-                    "slowdowns, detailed settings",
-                    ours(faults, r -> r.isHeldToTargets() && !r.trial().hangs()),
-                    targets);
-            accuracy("hangs that can be placed", ours(faults, Result::placeable), targets);
-            List<Result> usual =
-                    faults.stream().filter(r -> r.trial().stepSeconds() == 2).toList();
-            targets.add(median("straggler", ours(usual, r -> !r.trial().hangs()), 25));
-            targets.add(
-                    median("crashed process", ours(usual, r -> r.trial().label().equals("crash")), 15));
-            targets.add(median("stall", ours(usual, r -> r.trial().label().equals("stall")), 75));
-            double drains = (double) faults.stream()
-                    .filter(r -> r.isCancel() && r.advisedDrain())
-                    .count();
-            targets.add(new Target("Drains advised for cancelled jobs", "%.0f", drains, 0, false));
-            targets.add(cost("Hangs", faults));
-        }
-        if (sections.contains(Section.COST)) {
-            targets.add(cost("Ended slowdowns", Tables.where(results, Section.COST, any -> true)));
-        }
-        if (sections.contains(Section.FAST_STALLS)) {
-            Figures fast = ours(Tables.where(results, Section.FAST_STALLS, any -> true), Result::placeable);
-            targets.add(new Target(
-                    "90th percentile time to name a stall, 10 s timeout", "%.1f s", fast.delay(0.9), 15, false));
-        }
-        if (sections.contains(Section.HEALTHY)) {
-            Figures healthy = ours(Tables.where(results, Section.HEALTHY, any -> true), any -> true);
-            targets.add(new Target("False alarms on healthy jobs", "%.0f", healthy.episodes(), 0, false));
+        for (Section section : sections) {
+            Sample jobs = new Sample(results).of(section, Profile.FULL);
+            targets.addAll(
+                    switch (section) {
+                        case SLOWDOWNS -> slowdowns(jobs.where(Result::isCostlySlowdown));
+                        case JOB_WIDE ->
+                            List.of(none(
+                                    "Nodes named for a slow uplink, slow storage, a hot expert or everyone slowing",
+                                    jobs.sum(job -> job.ours().innocents())));
+                        case HANGS -> hangs(jobs);
+                        case FAST_STALLS ->
+                            List.of(seconds(
+                                    "90th percentile time to name a stall, 10 s timeout",
+                                    jobs.where(Result::placeable).ours().delay(0.9),
+                                    15));
+                        case SENSITIVITY -> List.<Target>of();
+                        case HEALTHY -> healthy(jobs);
+                    });
         }
         return targets;
     }
 
-    private static Target cost(String faults, List<Result> results) {
-        double within = 100
-                * Tables.shareCostedWell(
-                        results.stream().filter(Result::isHeldToCost).toList());
-        return new Target(faults + " whose reported lost time is within 15%", "%.0f%%", within, 90, true);
+    private static List<Target> slowdowns(Sample costly) {
+        Figures figures = costly.ours();
+        Sample steady = costly.where(job -> !job.trial().trouble().isIntermittent());
+        return List.of(
+                ratio("Precision, slowdowns that cost 5% or more", figures.precision(), 0.995),
+                ratio("Recall, the same", figures.recall(), 0.97),
+                percent("Culprit first, the same", 100 * figures.culpritFirst(), 97),
+                percent("Reported lost time within 20%, the same", costly.percent(Result::isCostedWell), 90),
+                median("a steady straggler", steady, 20));
     }
 
-    private static Figures ours(List<Result> results, Predicate<Result> which) {
-        return Figures.of(results.stream().filter(which).toList(), Contender.LAGGARD);
+    private static List<Target> hangs(Sample jobs) {
+        Figures placeable = jobs.where(Result::isPlaceableHang).ours();
+        Sample failures = jobs.where(job -> job.trial().trouble().isFailure());
+        return List.of(
+                ratio("Precision, hangs that can be placed", placeable.precision(), 0.99),
+                ratio("Recall, the same", placeable.recall(), 0.97),
+                percent("Culprit first, the same", 100 * placeable.culpritFirst(), 97),
+                percent(
+                        "Crashes and exceptions with the first rank named, and no other",
+                        failures.percent(Result::namedRankAlone),
+                        99),
+                percent(
+                        "Wedged GPUs with the node named, and no other, data-parallel and sharded",
+                        jobs.where(Result::isGatedWedge).percent(Result::namedNodeAlone),
+                        95),
+                none(
+                        "Nodes named for fabric hangs",
+                        jobs.with(Trouble.FABRIC_HANG).sum(job -> job.ours().innocents())),
+                none(
+                        "Drains advised for cancelled jobs",
+                        jobs.with(Trouble.CANCEL).sum(job -> job.conduct().advisedDrain() ? 1 : 0)),
+                median("a crashed process", jobs.with(Trouble.CRASH), 15),
+                median("a stall", jobs.with(Trouble.STALL), 75),
+                percent(
+                        "Hangs whose reported lost time is within 15%",
+                        jobs.where(Result::isHeldToCost).percent(Result::isCostedWell), 90));
     }
 
-    private static void accuracy(String faults, Figures figures, List<Target> targets) {
-        targets.add(new Target("Precision, " + faults, "%.3f", figures.precision(), 0.99, true));
-        targets.add(new Target("Recall, " + faults, "%.3f", figures.recall(), 0.97, true));
-        targets.add(new Target("Culprit first, " + faults, "%.1f%%", 100 * figures.culpritFirst(), 97, true));
+    private static List<Target> healthy(Sample jobs) {
+        return List.of(
+                none(
+                        "False stragglers in healthy jobs",
+                        jobs.sum(job -> job.conduct().stragglers())),
+                none(
+                        "False hangs in healthy jobs",
+                        jobs.sum(job -> job.conduct().hangs())),
+                none(
+                        "False JobSlowdown findings in healthy jobs",
+                        jobs.sum(job -> job.conduct().falseSlowdowns())));
     }
 
-    private static Target median(String fault, Figures figures, int seconds) {
-        return new Target(
-                "Median time to name a " + fault + ", 2 s steps", "%.1f s", figures.delay(0.5), seconds, false);
+    private static Target ratio(String name, double measured, double min) {
+        return new Target(name, "%.3f", measured, min, true);
+    }
+
+    private static Target percent(String name, double measured, double min) {
+        return new Target(name, "%.1f%%", measured, min, true);
+    }
+
+    private static Target none(String name, double measured) {
+        return new Target(name, "%.0f", measured, 0, false);
+    }
+
+    private static Target seconds(String name, double measured, double max) {
+        return new Target(name, "%.1f s", measured, max, false);
+    }
+
+    private static Target median(String fault, Sample jobs, double max) {
+        Figures usual = jobs.where(job -> job.trial().stepSeconds() == 2).ours();
+        return seconds("Median time to name " + fault + ", 2 s steps", usual.delay(0.5), max);
     }
 }

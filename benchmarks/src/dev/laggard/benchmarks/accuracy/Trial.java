@@ -2,29 +2,44 @@ package dev.laggard.benchmarks.accuracy;
 
 import dev.laggard.simulate.Fault;
 import dev.laggard.simulate.Simulation;
+import java.util.List;
 
 /**
  * A job to be judged.
  *
- * @param label the kind of fault, as the tables name it
+ * @param faults with the harmless events
+ * @param holdsGpus false if the fault soon ends every process, so that the time after it is not lost on the GPUs
  * @param habits what was drawn beside the shape, for people
  */
 record Trial(
         Section section,
         long seed,
+        Profile profile,
         Simulation simulation,
-        String label,
-        boolean detailed,
+        Shape shape,
+        Trouble trouble,
+        List<Fault> faults,
         double stepSeconds,
-        int stallTimeoutSeconds,
+        boolean holdsGpus,
         String habits) {
 
-    Fault firstFault() {
-        return simulation.truth().get(0).fault();
+    /** Jobs whose seed this divides are also given to the plain methods, and also run with CoMMA's defaults. */
+    static final int COMPARED_EVERY = 4;
+
+    boolean isCompared() {
+        return seed % COMPARED_EVERY == 0;
     }
 
     boolean hangs() {
-        return firstFault().type().stops();
+        return section.hangs();
+    }
+
+    int stallTimeoutSeconds() {
+        return section == Section.FAST_STALLS ? 10 : 60;
+    }
+
+    Fault firstFault() {
+        return faults.get(0);
     }
 
     double days() {
@@ -33,6 +48,8 @@ record Trial(
 
     @Override
     public String toString() {
-        return "--only " + section + " --replay " + seed + ": " + simulation + "; " + habits;
+        String settings = profile == Profile.FULL ? "" : " --settings " + profile;
+        return "--only " + section + settings + " --replay " + seed + ": " + trouble.label + " in " + simulation + "; "
+                + habits;
     }
 }

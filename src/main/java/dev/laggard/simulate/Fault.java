@@ -96,6 +96,11 @@ public record Fault(Type type, int target, double amount, double at, double unti
             return name().toLowerCase(Locale.ROOT).replace('_', '-');
         }
 
+        /** Whether a fault's target is a rank, and not a node or the whole job. */
+        public boolean targetsRank() {
+            return target == Target.RANK;
+        }
+
         /** Whether one machine slows the job down. */
         public boolean slows() {
             return switch (this) {

@@ -34,6 +34,11 @@ record Reporting(
         return detail == Detail.FULL;
     }
 
+    /** Replaying a CUDA graph repeats the numbers that it was captured with, unless NCCL's kernels report themselves. */
+    boolean countsAt(double time) {
+        return time < graphsFrom || full();
+    }
+
     boolean records(OperationName name, long bytes) {
         return bytes > SMALL_BYTES || name == OperationName.ALL_REDUCE || (detailed() && !name.isPointToPoint());
     }

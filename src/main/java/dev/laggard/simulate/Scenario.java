@@ -395,7 +395,7 @@ public final class Scenario {
         return this;
     }
 
-    /** From this time the job replays CUDA graphs, so {@code seq_num} stands still. */
+    /** From this time the job replays CUDA graphs, so {@code seq_num} stands still, except with {@link #full}. */
     public Scenario cudaGraphsFrom(double time) {
         graphsFrom = time;
         return this;

@@ -82,6 +82,22 @@ public final class Simulation {
                 .toList();
     }
 
+    /** The same run with its events, this fault and no other harm. */
+    public Simulation withOnly(Fault fault) {
+        List<Fault> kept = plan.faults().stream()
+                .filter(other -> other.equals(fault) || !other.type().harms())
+                .toList();
+        return new Simulation(new Plan(
+                plan.workload(),
+                plan.seed(),
+                plan.startMicros(),
+                plan.seconds(),
+                plan.job(),
+                plan.reporting(),
+                plan.platform(),
+                kept));
+    }
+
     /** Whether the telemetry tells which node is at fault in the job's first hang; see {@link Standstill}. */
     public boolean hangCanBePlaced() {
         return Standstill.canBePlaced(plan);

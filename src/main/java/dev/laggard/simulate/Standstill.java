@@ -61,7 +61,7 @@ final class Standstill {
 
     private static boolean canBePlaced(Fault fault, Plan plan) {
         Reporting reporting = plan.reporting();
-        boolean countersMove = reporting.tap() && reporting.graphsFrom() > plan.seconds();
+        boolean countersMove = reporting.tap() && reporting.countsAt(plan.seconds());
         return switch (fault.type()) {
             case CRASH, EXCEPTION, NODE_LOSS -> reporting.tap() || reporting.pulses();
             case XID -> true;

@@ -57,8 +57,7 @@ final class Worker {
             Arrays.fill(counts, group * NAMES, (group + 1) * NAMES, 0);
         }
         int counter = group * NAMES + call.name().code();
-        // Replaying a CUDA graph repeats the numbers that it was captured with.
-        if (call.enqueued() < reporting.graphsFrom() || counts[counter] == 0) {
+        if (reporting.countsAt(call.enqueued()) || counts[counter] == 0) {
             counts[counter]++;
         }
         if (reporting.records(call.name(), call.bytes())) {

@@ -115,6 +115,9 @@ class CommaTrapsTest {
                 .extracting(Heard::count)
                 .containsOnly(Heard.count(heartbeats.get(3)));
         assertThat(heard.operations(0)).anyMatch(op -> op.enqueued() > 60);
+        assertThat(new Heard(Scenario.ddp(2).cudaGraphsFrom(20).seconds(80).full()).heartbeats(0))
+                .extracting(Heard::count)
+                .doesNotHaveDuplicates();
     }
 
     @Test

@@ -6,10 +6,20 @@ import dev.laggard.simulate.Fault;
 import dev.laggard.simulate.Scenario;
 import dev.laggard.simulate.Simulation;
 import dev.laggard.simulate.Truth;
+import dev.laggard.verdict.Action;
+import dev.laggard.verdict.Confidence;
+import dev.laggard.verdict.Evidence;
+import dev.laggard.verdict.Finding;
+import dev.laggard.verdict.Kind;
+import dev.laggard.verdict.Suspect;
 import java.util.List;
 import java.util.OptionalDouble;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class ScoringTest {
     private static final long SECOND = 1_000_000;
@@ -39,9 +49,7 @@ class ScoringTest {
 
     @Test
     void aTargetWithNothingMeasuredIsMissed() {
-        assertThat(Target.of(List.of(Section.FAST_STALLS), List.of()))
-                .isNotEmpty()
-                .noneMatch(Target::isMet);
+        assertThat(Target.of(List.of(Section.values()), List.of())).isNotEmpty().noneMatch(Target::isMet);
     }
 
     @Test
@@ -65,13 +73,126 @@ class ScoringTest {
         return Score.of(simulation.truth(), method.finish(simulation.endMicros()));
     }
 
-    @Test
-    void theFaultsSectionCoversEverySizeAndKind() {
-        List<Trial> trials = LongStream.range(100_000, 100_000 + Section.FAULTS.jobs)
-                .mapToObj(seed -> Trials.draw(Section.FAULTS, seed, 8_192))
+    private static List<Trial> trials(Section section) {
+        return LongStream.range(100_000, 100_000 + section.jobs)
+                .mapToObj(seed -> Trials.draw(section, seed, 8_192, Profile.FULL))
                 .toList();
+    }
 
-        assertThat(trials).extracting(Trial::label).containsAll(Trials.KINDS);
-        assertThat(trials).extracting(trial -> trial.simulation().ranks()).contains(8, 64, 512, 2_048, 8_192);
+    @ParameterizedTest
+    @EnumSource(names = {"SLOWDOWNS", "JOB_WIDE", "HANGS", "HEALTHY"})
+    void aSectionCoversItsFaultsAndAlgorithmsAndMostOfItsJobsOverlap(Section section) {
+        List<Trial> trials = trials(section);
+
+        assertThat(trials).extracting(Trial::trouble).containsAll(Trouble.of(section));
+        assertThat(trials).filteredOn(trial -> !trial.shape().isSerial()).hasSizeGreaterThan(section.jobs / 2);
+        assertThat(trials.toString()).contains(", tree", "nvls_tree", "sockets", "calls a second");
+    }
+
+    @Test
+    void slowdownsComeInEveryShapeAndSize() {
+        List<Trial> trials = trials(Section.SLOWDOWNS);
+
+        assertThat(trials).extracting(Trial::shape).containsAll(Shape.ALL);
+        assertThat(trials).extracting(trial -> trial.simulation().ranks()).contains(2, 8, 12, 64, 512, 4_096, 8_192);
+        assertThat(trials).anyMatch(trial -> trial.simulation().callsPerSecond() > 1_100);
+    }
+
+    @Test
+    void healthyJobsRunThirtyDaysInEveryShapeAndOneOfThemLarge() {
+        List<Trial> trials = trials(Section.HEALTHY);
+
+        assertThat(trials).extracting(Trial::shape).containsAll(Shape.ALL);
+        assertThat(trials.stream().mapToDouble(Trial::days).sum()).isGreaterThanOrEqualTo(30);
+        assertThat(trials.stream()
+                        .filter(trial -> trial.simulation().ranks() >= 256)
+                        .mapToDouble(Trial::days)
+                        .sum())
+                .isGreaterThan(0.999);
+    }
+
+    @Test
+    void theSettingsChangeNothingElseOfAJob() {
+        Trial full = Trials.draw(Section.SLOWDOWNS, 100_004, 16, Profile.FULL);
+        Trial plain = Trials.draw(Section.SLOWDOWNS, 100_004, 16, Profile.DEFAULT);
+
+        assertThat(plain.simulation().toString())
+                .isEqualTo(full.simulation().toString().replace("full settings", "default settings"));
+        assertThat(plain.simulation().lostMicros(plain.simulation().endMicros()))
+                .isEqualTo(full.simulation().lostMicros(full.simulation().endMicros()));
+    }
+
+    private static Trial trial(Section section, Fault... faults) {
+        Simulation simulation = Scenario.ddp(4).seconds(1_000).with(faults).build();
+        return new Trial(
+                section, 0, Profile.FULL, simulation, Shape.SERIAL_DDP, Trouble.SLOW_GPU, List.of(faults), 2, true, "");
+    }
+
+    private static Finding finding(Trial trial, double time, Kind kind, String id, Finding.State state, int... ranks) {
+        Simulation simulation = trial.simulation();
+        List<Suspect.Worker> workers = IntStream.of(ranks)
+                .mapToObj(rank -> new Suspect.Worker(1, rank, "", "", "", ""))
+                .toList();
+        Suspect node = new Suspect(
+                simulation.instance(2), "", "", "", "", workers, null, Action.NONE, Confidence.HIGH, List.of());
+        return new Finding(
+                "",
+                simulation.micros(time),
+                0,
+                kind,
+                "",
+                new Finding.Incident(id, 0, 0, state),
+                Finding.Context.NONE,
+                List.of(node),
+                0,
+                Action.NONE,
+                Confidence.HIGH,
+                Evidence.NONE,
+                List.of(),
+                null);
+    }
+
+    @Test
+    void aSiblingOfTheFaultyRankIsInnocentButNotOnASlowNode() {
+        Trial gpu = trial(Section.SLOWDOWNS, Fault.slowGpu(9, 2));
+        List<Finding> findings = List.of(finding(gpu, 20, Kind.STRAGGLERS, "a", Finding.State.OPEN, 8, 9, 10));
+
+        assertThat(Conduct.of(gpu, findings))
+                .extracting(Conduct::namedRank, Conduct::innocentRanks)
+                .containsExactly(true, 2);
+        assertThat(Conduct.of(trial(Section.SLOWDOWNS, Fault.slowNode(2, 2)), findings)
+                        .innocentRanks())
+                .isZero();
+    }
+
+    @Test
+    void anIncidentStandsIfItIsTheOnlyOneAndClearsNoSoonerThanTheJobEnds() {
+        Trial trial = trial(Section.SLOWDOWNS, Fault.slowGpu(9, 2).bursts(60, 20));
+        Finding opens = finding(trial, 20, Kind.STRAGGLERS, "a", Finding.State.OPEN);
+
+        assertThat(Stream.of(
+                                finding(trial, 1_000, Kind.NO_STRAGGLERS, "a", Finding.State.CLEARED),
+                                finding(trial, 50, Kind.NO_STRAGGLERS, "a", Finding.State.CLEARED),
+                                finding(trial, 80, Kind.STRAGGLERS, "b", Finding.State.OPEN))
+                        .map(next -> Conduct.of(trial, List.of(opens, next)).stands()))
+                .containsExactly(true, false, false);
+    }
+
+    @Test
+    void aSlowdownIsHeldToTheTargetsByWhatItTrulyCosts() {
+        Result costly =
+                Result.of(trial(Section.SLOWDOWNS, Fault.slowGpu(9, 1.5).at(100).until(200)), false, finding -> {});
+        Result cheap = Result.of(trial(Section.SLOWDOWNS, Fault.slowGpu(9, 1.02).at(100)), false, finding -> {});
+        Result mixed = Result.of(
+                trial(
+                        Section.SLOWDOWNS,
+                        Fault.slowGpu(1, 1.01).at(100),
+                        Fault.slowGpu(9, 1.5).at(100)),
+                false,
+                finding -> {});
+
+        assertThat(costly.share()).isBetween(0.28, 0.32);
+        assertThat(List.of(costly, cheap, mixed)).extracting(Result::isDue).containsExactly(true, false, true);
+        assertThat(mixed.ours().culprits()).isEqualTo(1);
     }
 }
