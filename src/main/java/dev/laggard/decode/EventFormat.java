@@ -57,20 +57,24 @@ final class EventFormat implements LineFormat {
     }
 
     private static Heartbeat.Active readActive(JsonNode comm) {
-        Map<String, Long> enqueued = new LinkedHashMap<>();
-        JsonNode counts =
-                JsonValues.asObject(JsonValues.either(comm, "collSeq", "coll_seq"), "collSeq", Limits.OPERATION_NAMES);
-        for (Map.Entry<String, JsonNode> count : counts.properties()) {
-            enqueued.put(
-                    Names.operation(count.getKey()), JsonValues.asNumber(count.getValue(), "collSeq", Range.COUNT));
-        }
         return new Heartbeat.Active(
                 hash(comm),
                 rank(comm),
-                enqueued,
+                byName(comm, "collSeq", "coll_seq", Range.COUNT),
                 JsonValues.number(JsonValues.either(comm, "collNetBytes", "coll_net_bytes"), "total", Range.TOTAL, 0),
                 byPeer(comm, "issuedP2pSendBytes", "issued_p2p_send_bytes"),
-                byPeer(comm, "issuedP2pRecvBytes", "issued_p2p_recv_bytes"));
+                byPeer(comm, "issuedP2pRecvBytes", "issued_p2p_recv_bytes"),
+                byName(comm, "collLastOpSize", "coll_last_op_size", Range.TOTAL));
+    }
+
+    private static Map<String, Long> byName(JsonNode comm, String camelCase, String snakeCase, Range range) {
+        JsonNode values =
+                JsonValues.asObject(JsonValues.either(comm, camelCase, snakeCase), camelCase, Limits.OPERATION_NAMES);
+        Map<String, Long> checked = new LinkedHashMap<>();
+        for (Map.Entry<String, JsonNode> value : values.properties()) {
+            checked.put(Names.operation(value.getKey()), JsonValues.asNumber(value.getValue(), camelCase, range));
+        }
+        return checked;
     }
 
     private static long hash(JsonNode comm) {

@@ -19,6 +19,7 @@ public final class Limits {
     static final int PEERS_OF_COMMUNICATOR = 16_384;
     static final int PIDS = 16_384;
     static final int GPUS = 256;
+    static final int PORTS = 256;
     static final int READINGS = 128;
 
     private Limits() {}

@@ -2,6 +2,7 @@ package dev.laggard.decode;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.laggard.telemetry.Hardware;
+import dev.laggard.telemetry.JobState;
 import dev.laggard.telemetry.Pause;
 import dev.laggard.telemetry.Pulse;
 import dev.laggard.telemetry.Signal;
@@ -15,7 +16,7 @@ import java.util.function.Function;
 /** Reads the agent's lines about a whole node. */
 final class NodeFormat implements LineFormat {
     private static final Map<String, Function<JsonNode, Signal>> READERS =
-            Map.of("NODE", NodeFormat::pulse, "PAUSE", NodeFormat::pause, "HARDWARE", NodeFormat::hardware);
+            Map.of("NODE", NodeFormat::pulse, "PAUSE", NodeFormat::pause, "HARDWARE", NodeFormat::hardware, "JOB", NodeFormat::jobState);
 
     @Override
     public boolean matches(JsonLine line) {
@@ -48,7 +49,26 @@ final class NodeFormat implements LineFormat {
                     Names.name("uuid", JsonValues.text(gpu, "uuid")),
                     readings(JsonValues.asObject(gpu.path("readings"), "readings", Limits.READINGS))));
         }
-        return new Hardware(time(line), gpus);
+        return new Hardware(
+                time(line), gpus, downPorts(JsonValues.asObject(line.path("down_ports"), "down_ports", Limits.PORTS)));
+    }
+
+    private static Map<String, Long> downPorts(JsonNode object) {
+        Map<String, Long> ages = new LinkedHashMap<>();
+        for (Map.Entry<String, JsonNode> port : object.properties()) {
+            String name = Names.name("a port's name", port.getKey());
+            ages.put(name, JsonValues.asNumber(port.getValue(), name, Range.COUNT));
+        }
+        return ages;
+    }
+
+    private static JobState jobState(JsonNode line) {
+        String state = JsonValues.text(line, "state");
+        try {
+            return new JobState(time(line), JobState.State.valueOf(state));
+        } catch (IllegalArgumentException e) {
+            throw Rejection.of("state", state, "a job's state, such as CANCELLED");
+        }
     }
 
     private static Map<String, Long> readings(JsonNode object) {

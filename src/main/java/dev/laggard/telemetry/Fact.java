@@ -24,7 +24,12 @@ public enum Fact {
     SUB_BLOCK,
     PHYSICAL_HOST,
     RAY_JOB_ID,
-    RAY_SUBMISSION_ID;
+    RAY_SUBMISSION_ID,
+    JOB_NAME,
+    USER,
+    PARTITION,
+    /** For a task of a Slurm job array, the id that names it alone, such as {@code 8_2}. */
+    ARRAY_TASK;
 
     private static final Fact[] BY_CODE = values();
 

@@ -16,6 +16,7 @@ public record Heartbeat(long ts, List<Active> active, List<Closed> closed, boole
      * @param enqueued the last enqueued {@code seq_num} by operation name, in CoMMA's spelling ({@code all_reduce})
      * @param netBytes {@code coll_net_bytes["total"]}, or 0
      * @param sentBytes issued point-to-point bytes by peer; often empty, like {@code receivedBytes}
+     * @param lastSizes the bytes of the last enqueued call by operation name; often empty
      */
     public record Active(
             long comm,
@@ -23,7 +24,18 @@ public record Heartbeat(long ts, List<Active> active, List<Closed> closed, boole
             Map<String, Long> enqueued,
             long netBytes,
             Map<Integer, Long> sentBytes,
-            Map<Integer, Long> receivedBytes) {
+            Map<Integer, Long> receivedBytes,
+            Map<String, Long> lastSizes) {
+
+        public Active(
+                long comm,
+                int rank,
+                Map<String, Long> enqueued,
+                long netBytes,
+                Map<Integer, Long> sentBytes,
+                Map<Integer, Long> receivedBytes) {
+            this(comm, rank, enqueued, netBytes, sentBytes, receivedBytes, Map.of());
+        }
         public static Active of(long comm, int rank, Map<String, Long> enqueued) {
             return new Active(comm, rank, enqueued, 0, Map.of(), Map.of());
         }

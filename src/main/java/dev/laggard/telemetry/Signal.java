@@ -1,7 +1,7 @@
 package dev.laggard.telemetry;
 
 /** Anything that a producer says other than an operation. */
-public sealed interface Signal permits Heartbeat, Link, Pulse, Hardware, Pause, Announcement {
+public sealed interface Signal permits Heartbeat, Link, Pulse, Hardware, Pause, Announcement, JobState {
     /** One constant for each kind of signal, since Java 17 can check a switch over an enum but not over types. */
     enum Type {
         HEARTBEAT,
@@ -9,7 +9,8 @@ public sealed interface Signal permits Heartbeat, Link, Pulse, Hardware, Pause, 
         PULSE,
         HARDWARE,
         PAUSE,
-        ANNOUNCEMENT
+        ANNOUNCEMENT,
+        JOB_STATE
     }
 
     Type type();

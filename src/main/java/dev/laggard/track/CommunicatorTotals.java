@@ -21,6 +21,7 @@ final class CommunicatorTotals {
     long queued;
     long inside;
 
+    final RecordedCalls calls = new RecordedCalls();
     private final TreeSet<Integer> sendPeers = new TreeSet<>();
     private final @Nullable Sequence[] sequences = new Sequence[OperationName.SEND.code()];
 

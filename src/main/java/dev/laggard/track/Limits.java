@@ -1,5 +1,10 @@
 package dev.laggard.track;
 
+import static dev.laggard.settings.Durations.SECOND;
+
+import java.util.List;
+import java.util.function.ToLongFunction;
+
 /** Bounds on what one node of one workload may keep in state, far above real use. */
 public final class Limits {
     public static final int PROCESSES_PER_NODE = 1_024;
@@ -7,5 +12,13 @@ public final class Limits {
     public static final int LINKS_PER_PROCESS = 4_096;
     static final int FILES_PER_NODE = 4_096;
 
+    /** Twice the sparsest heartbeat that {@code doctor} accepts: what is silent for longer has ended, or rests. */
+    private static final long IDLE = 120 * SECOND;
+
     private Limits() {}
+
+    /** Says whether there is room for one more. A full list first loses what is idle, so that the past cannot fill it. */
+    static <T> boolean makeRoom(List<T> kept, int limit, ToLongFunction<T> lastHeard, long now) {
+        return kept.size() < limit || kept.removeIf(each -> now - lastHeard.applyAsLong(each) > IDLE);
+    }
 }

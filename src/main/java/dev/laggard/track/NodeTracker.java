@@ -108,7 +108,7 @@ public final class NodeTracker {
         for (Signal signal : batch.signals()) {
             ProcessTracker process = process(source, named ? source.pid() : pidOf(signal), now, 1, counts);
             if (process != null) {
-                process.add(signal, now, secondOf(batch.arrival()) < now, counts);
+                process.add(signal, now, batch.arrival(), counts);
             }
         }
         if (batch.operations().size() > 0) {
@@ -146,7 +146,7 @@ public final class NodeTracker {
                 return process;
             }
         }
-        if (processes.size() >= Limits.PROCESSES_PER_NODE) {
+        if (!Limits.makeRoom(processes, Limits.PROCESSES_PER_NODE, process -> process.lastHeard, now)) {
             counts.refuse(records, said.instance() + " has more than " + Limits.PROCESSES_PER_NODE + " processes");
             return null;
         }

@@ -65,7 +65,7 @@ final class OperationFold {
     }
 
     private void add(Operations operations, int i, long now, Counts counts) {
-        CommunicatorTotals totals = totals(operations.comm(i), operations.rank(i));
+        CommunicatorTotals totals = totals(operations.comm(i), operations.rank(i), now);
         if (totals == null) {
             counts.refuse(1, "a process is in more than " + Limits.COMMUNICATORS_PER_PROCESS + " communicators");
             return;
@@ -77,6 +77,7 @@ final class OperationFold {
         }
         active = true;
         totals.lastHeard = now;
+        totals.calls.add(operations, i);
         boolean isSmall = !name.isPointToPoint() && operations.bytes(i) <= SMALL_BYTES;
         if (name == OperationName.SEND) {
             reshaped |= totals.addSend((int) operations.seqOrPeer(i));
@@ -91,14 +92,14 @@ final class OperationFold {
         }
     }
 
-    private @Nullable CommunicatorTotals totals(long comm, int rank) {
+    private @Nullable CommunicatorTotals totals(long comm, int rank, long now) {
         for (int i = 0; i < communicators.size(); i++) {
             CommunicatorTotals totals = communicators.get(i);
             if (totals.comm == comm && totals.rank == rank) {
                 return totals;
             }
         }
-        if (communicators.size() >= Limits.COMMUNICATORS_PER_PROCESS) {
+        if (!Limits.makeRoom(communicators, Limits.COMMUNICATORS_PER_PROCESS, totals -> totals.lastHeard, now)) {
             return null;
         }
         CommunicatorTotals totals = new CommunicatorTotals();
@@ -204,12 +205,18 @@ final class OperationFold {
         return taken;
     }
 
-    ProcessDigest.@Nullable Activity takeActivity() {
+    ProcessDigest.@Nullable Activity takeActivity(long now) {
         if (!active) {
             return null;
         }
         active = false;
-        return new ProcessDigest.Activity(latest, step.micros(latest), reclaimTimeout > 0, earlyReclaimAt >= latest);
+        List<CommunicatorActivity> used = new ArrayList<>(2);
+        for (CommunicatorTotals totals : communicators) {
+            if (totals.lastHeard == now) {
+                used.add(totals.calls.activity(totals.comm));
+            }
+        }
+        return new ProcessDigest.Activity(latest, step.micros(latest), reclaimTimeout > 0, earlyReclaimAt >= latest, used);
     }
 
     /** The communicators used since {@code since}; none unless they are due or their shape changed. */

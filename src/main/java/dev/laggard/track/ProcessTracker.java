@@ -6,6 +6,7 @@ import dev.laggard.telemetry.Announcement;
 import dev.laggard.telemetry.Fact;
 import dev.laggard.telemetry.Hardware;
 import dev.laggard.telemetry.Heartbeat;
+import dev.laggard.telemetry.JobState;
 import dev.laggard.telemetry.Link;
 import dev.laggard.telemetry.Operations;
 import dev.laggard.telemetry.Pause;
@@ -38,6 +39,7 @@ final class ProcessTracker {
     private transient @Nullable Operations operations;
     private transient boolean ownsOperations;
     private transient boolean redescribed;
+    private transient long clockOffset = ProcessDigest.UNKNOWN_OFFSET;
 
     ProcessTracker(Source source) {
         this.source = source;
@@ -87,19 +89,21 @@ final class ProcessTracker {
         operations.addRange(more, 0, more.size());
     }
 
-    void add(Signal signal, long now, boolean late, Counts counts) {
-        new RepeatFilter(now, late, counts).handle(signal);
+    void add(Signal signal, long now, long arrival, Counts counts) {
+        new RepeatFilter(now, arrival, counts).handle(signal);
     }
 
     /** Keeps the signals that are news to the judge. */
     private final class RepeatFilter implements SignalHandler<RuntimeException> {
         private final long now;
+        private final long arrival;
         private final boolean late;
         private final Counts counts;
 
-        RepeatFilter(long now, boolean late, Counts counts) {
+        RepeatFilter(long now, long arrival, Counts counts) {
             this.now = now;
-            this.late = late;
+            this.arrival = arrival;
+ this.late = NodeTracker.secondOf(arrival) < now;
             this.counts = counts;
         }
 
@@ -139,9 +143,15 @@ final class ProcessTracker {
             keep(announcement);
         }
 
+        @Override
+        public void onJobState(JobState state) {
+            keep(state);
+        }
+
         private void keepUnlessRepeated(Signal signal) {
             if (beats.accept(signal.ts(), late)) {
                 keep(signal);
+                clockOffset = Math.min(clockOffset, arrival - signal.ts());
             } else {
                 counts.repeated++;
             }
@@ -168,9 +178,10 @@ final class ProcessTracker {
                 source.pid(),
                 due || redescribed ? source : null,
                 signals,
-                fold == null ? null : fold.takeActivity(),
+                fold == null ? null : fold.takeActivity(now),
                 fold == null ? List.of() : fold.takeUsages(due, describedAt + 1),
-                fold == null ? List.of() : fold.takeMarks());
+                fold == null ? List.of() : fold.takeMarks(),
+ clockOffset);
         if (due) {
             describedAt = now;
             forget(forgetBefore);
@@ -179,6 +190,7 @@ final class ProcessTracker {
         operations = null;
         ownsOperations = false;
         redescribed = false;
+        clockOffset = ProcessDigest.UNKNOWN_OFFSET;
         return digest;
     }
 

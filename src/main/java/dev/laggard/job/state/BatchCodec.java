@@ -15,7 +15,7 @@ public final class BatchCodec implements Codec<Batch> {
 
     @Override
     public int version() {
-        return 1;
+        return 2;
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.laggard.job.state;
 
 import dev.laggard.telemetry.Source;
+import dev.laggard.track.CommunicatorActivity;
 import dev.laggard.track.Digest;
 import dev.laggard.track.Mark;
 import dev.laggard.track.ProcessDigest;
@@ -8,6 +9,7 @@ import dev.laggard.track.Usage;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.util.List;
 
 /** Hand-written, because every process sends a digest about once a second. */
 public final class DigestCodec implements Codec<Digest> {
@@ -18,7 +20,7 @@ public final class DigestCodec implements Codec<Digest> {
 
     @Override
     public int version() {
-        return 1;
+        return 2;
     }
 
     @Override
@@ -46,7 +48,7 @@ public final class DigestCodec implements Codec<Digest> {
                 Wire.readTally(in),
                 Wire.readText(in),
                 in.readBoolean(),
-                Wire.readList(DigestCodec::readProcess, in));
+                Wire.readList(from -> readProcess(from, version), in));
     }
 
     private static void writeProcess(ProcessDigest process, DataOutput out) throws IOException {
@@ -65,22 +67,51 @@ public final class DigestCodec implements Codec<Digest> {
             out.writeLong(activity.stepMicros());
             out.writeBoolean(activity.reclaims());
             out.writeBoolean(activity.flushed());
+            Wire.writeList(activity.communicators(), DigestCodec::writeCommunicator, out);
         }
         Wire.writeList(process.usages(), DigestCodec::writeUsage, out);
         Wire.writeList(process.marks(), DigestCodec::writeMark, out);
+        out.writeLong(process.clockOffset());
     }
 
-    private static ProcessDigest readProcess(DataInput in) throws IOException {
+    private static ProcessDigest readProcess(DataInput in, int version) throws IOException {
         return new ProcessDigest(
                 Wire.readText(in),
                 in.readLong(),
                 in.readBoolean() ? Wire.readSource(in) : null,
                 Wire.readList(SignalWire::read, in),
-                in.readBoolean()
-                        ? new ProcessDigest.Activity(in.readLong(), in.readLong(), in.readBoolean(), in.readBoolean())
-                        : null,
+                in.readBoolean() ? readActivity(in, version) : null,
                 Wire.readList(DigestCodec::readUsage, in),
-                Wire.readList(DigestCodec::readMark, in));
+                Wire.readList(DigestCodec::readMark, in),
+                version == 1 ? ProcessDigest.UNKNOWN_OFFSET : in.readLong());
+    }
+
+    private static ProcessDigest.Activity readActivity(DataInput in, int version) throws IOException {
+        return new ProcessDigest.Activity(
+                in.readLong(),
+                in.readLong(),
+                in.readBoolean(),
+                in.readBoolean(),
+                version == 1 ? List.of() : Wire.readList(DigestCodec::readCommunicator, in));
+    }
+
+    private static void writeCommunicator(CommunicatorActivity activity, DataOutput out) throws IOException {
+        out.writeLong(activity.comm());
+        out.writeLong(activity.latest());
+        Wire.writeMap(activity.recorded(), Wire::writeText, Wire::writeLong, out);
+        out.writeBoolean(activity.carriesData());
+        out.writeBoolean(activity.anyTimed());
+        Wire.writeText(activity.lastCall().name(), out);
+    }
+
+    private static CommunicatorActivity readCommunicator(DataInput in) throws IOException {
+        return new CommunicatorActivity(
+                in.readLong(),
+                in.readLong(),
+                Wire.readMap(Wire::readText, DataInput::readLong, in),
+                in.readBoolean(),
+                in.readBoolean(),
+                CommunicatorActivity.LastCall.valueOf(Wire.readText(in)));
     }
 
     private static void writeUsage(Usage usage, DataOutput out) throws IOException {

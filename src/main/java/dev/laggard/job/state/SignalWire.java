@@ -3,6 +3,7 @@ package dev.laggard.job.state;
 import dev.laggard.telemetry.Announcement;
 import dev.laggard.telemetry.Hardware;
 import dev.laggard.telemetry.Heartbeat;
+import dev.laggard.telemetry.JobState;
 import dev.laggard.telemetry.Link;
 import dev.laggard.telemetry.Pause;
 import dev.laggard.telemetry.Pulse;
@@ -11,8 +12,9 @@ import dev.laggard.telemetry.internal.SignalHandler;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.util.Map;
 
-/** The stored form of signals, inside batches and digests. */
+/** The stored form of signals, inside batches and digests. A signal that gains a field gains a tag too. */
 final class SignalWire {
     private SignalWire() {}
 
@@ -24,7 +26,7 @@ final class SignalWire {
     private record Writer(DataOutput out) implements SignalHandler<IOException> {
         @Override
         public void onHeartbeat(Heartbeat heartbeat) throws IOException {
-            out.writeByte('H');
+            out.writeByte('h');
             Wire.writeList(heartbeat.active(), SignalWire::writeActive, out);
             Wire.writeList(heartbeat.closed(), SignalWire::writeClosed, out);
             out.writeBoolean(heartbeat.reportsCloses());
@@ -45,8 +47,9 @@ final class SignalWire {
 
         @Override
         public void onHardware(Hardware hardware) throws IOException {
-            out.writeByte('G');
+            out.writeByte('g');
             Wire.writeList(hardware.gpus(), SignalWire::writeGpu, out);
+            Wire.writeMap(hardware.downPorts(), Wire::writeText, Wire::writeLong, out);
         }
 
         @Override
@@ -59,23 +62,31 @@ final class SignalWire {
         public void onAnnouncement(Announcement announcement) throws IOException {
             out.writeByte('A');
         }
+
+        @Override
+        public void onJobState(JobState state) throws IOException {
+            out.writeByte('J');
+            Wire.writeText(state.state().name(), out);
+        }
     }
 
     static Signal read(DataInput in) throws IOException {
         long ts = in.readLong();
         byte tag = in.readByte();
         return switch (tag) {
-            case 'H' ->
+            case 'H', 'h' ->
                 new Heartbeat(
                         ts,
-                        Wire.readList(SignalWire::readActive, in),
+                        Wire.readList(from -> readActive(from, tag == 'h'), in),
                         Wire.readList(from -> new Heartbeat.Closed(from.readLong(), from.readInt()), in),
                         in.readBoolean());
             case 'L' -> readLink(ts, in);
             case 'N' -> new Pulse(ts, in.readBoolean(), Wire.readList(DataInput::readLong, in));
             case 'G' -> new Hardware(ts, Wire.readList(SignalWire::readGpu, in));
+            case 'g' -> new Hardware(ts, Wire.readList(SignalWire::readGpu, in), Wire.readMap(Wire::readText, DataInput::readLong, in));
             case 'P' -> new Pause(ts, in.readLong());
             case 'A' -> new Announcement(ts);
+            case 'J' -> new JobState(ts, JobState.State.valueOf(Wire.readText(in)));
             default -> throw new IOException("Unknown signal tag " + tag);
         };
     }
@@ -87,16 +98,18 @@ final class SignalWire {
         out.writeLong(active.netBytes());
         Wire.writeMap(active.sentBytes(), Wire::writeInt, Wire::writeLong, out);
         Wire.writeMap(active.receivedBytes(), Wire::writeInt, Wire::writeLong, out);
+        Wire.writeMap(active.lastSizes(), Wire::writeText, Wire::writeLong, out);
     }
 
-    private static Heartbeat.Active readActive(DataInput in) throws IOException {
+    private static Heartbeat.Active readActive(DataInput in, boolean hasSizes) throws IOException {
         return new Heartbeat.Active(
                 in.readLong(),
                 in.readInt(),
                 Wire.readMap(Wire::readText, DataInput::readLong, in),
                 in.readLong(),
                 Wire.readMap(DataInput::readInt, DataInput::readLong, in),
-                Wire.readMap(DataInput::readInt, DataInput::readLong, in));
+                Wire.readMap(DataInput::readInt, DataInput::readLong, in),
+ hasSizes ? Wire.readMap(Wire::readText, DataInput::readLong, in) : Map.of());
     }
 
     private static void writeClosed(Heartbeat.Closed closed, DataOutput out) throws IOException {

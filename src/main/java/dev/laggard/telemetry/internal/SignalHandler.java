@@ -3,6 +3,7 @@ package dev.laggard.telemetry.internal;
 import dev.laggard.telemetry.Announcement;
 import dev.laggard.telemetry.Hardware;
 import dev.laggard.telemetry.Heartbeat;
+import dev.laggard.telemetry.JobState;
 import dev.laggard.telemetry.Link;
 import dev.laggard.telemetry.Pause;
 import dev.laggard.telemetry.Pulse;
@@ -27,6 +28,8 @@ public interface SignalHandler<X extends Exception> {
 
     void onAnnouncement(Announcement announcement) throws X;
 
+    void onJobState(JobState state) throws X;
+
     default void handle(Signal signal) throws X {
         // No default case, so that Error Prone fails the build when one is missing.
         switch (signal.type()) {
@@ -36,6 +39,7 @@ public interface SignalHandler<X extends Exception> {
             case HARDWARE -> onHardware((Hardware) signal);
             case PAUSE -> onPause((Pause) signal);
             case ANNOUNCEMENT -> onAnnouncement((Announcement) signal);
+            case JOB_STATE -> onJobState((JobState) signal);
         }
     }
 }

@@ -10,6 +10,7 @@ import dev.laggard.judge.internal.model.TrainingProcess;
 import dev.laggard.telemetry.Announcement;
 import dev.laggard.telemetry.Hardware;
 import dev.laggard.telemetry.Heartbeat;
+import dev.laggard.telemetry.JobState;
 import dev.laggard.telemetry.Link;
 import dev.laggard.telemetry.Pause;
 import dev.laggard.telemetry.Pulse;
@@ -215,6 +216,11 @@ public final class DigestApplier {
         @Override
         public void onHardware(Hardware hardware) {
             node.gpus().add(hardware, tick);
+        }
+
+        @Override
+        public void onJobState(JobState state) {
+            // Not judged yet.
         }
 
         @Override
