@@ -76,7 +76,7 @@ final class HeartbeatProto {
                 byName("coll_net_bytes", comm.getCollNetBytesMap(), Range.TOTAL).getOrDefault("total", 0L),
                 byPeer("issued_p2p_send_bytes", comm.getIssuedP2PSendBytesMap()),
                 byPeer("issued_p2p_recv_bytes", comm.getIssuedP2PRecvBytesMap()),
- byName("coll_last_op_size", comm.getCollLastOpSizeMap(), Range.TOTAL));
+                byName("coll_last_op_size", comm.getCollLastOpSizeMap(), Range.TOTAL));
     }
 
     private static Heartbeat.Closed closed(ClosedCommunicator comm) {

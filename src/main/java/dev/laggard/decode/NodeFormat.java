@@ -15,8 +15,15 @@ import java.util.function.Function;
 
 /** Reads the agent's lines about a whole node. */
 final class NodeFormat implements LineFormat {
-    private static final Map<String, Function<JsonNode, Signal>> READERS =
-            Map.of("NODE", NodeFormat::pulse, "PAUSE", NodeFormat::pause, "HARDWARE", NodeFormat::hardware, "JOB", NodeFormat::jobState);
+    private static final Map<String, Function<JsonNode, Signal>> READERS = Map.of(
+            "NODE",
+            NodeFormat::pulse,
+            "PAUSE",
+            NodeFormat::pause,
+            "HARDWARE",
+            NodeFormat::hardware,
+            "JOB",
+            NodeFormat::jobState);
 
     @Override
     public boolean matches(JsonLine line) {

@@ -36,6 +36,7 @@ public record Heartbeat(long ts, List<Active> active, List<Closed> closed, boole
                 Map<Integer, Long> receivedBytes) {
             this(comm, rank, enqueued, netBytes, sentBytes, receivedBytes, Map.of());
         }
+
         public static Active of(long comm, int rank, Map<String, Long> enqueued) {
             return new Active(comm, rank, enqueued, 0, Map.of(), Map.of());
         }

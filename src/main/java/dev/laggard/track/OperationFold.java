@@ -216,7 +216,8 @@ final class OperationFold {
                 used.add(totals.calls.activity(totals.comm));
             }
         }
-        return new ProcessDigest.Activity(latest, step.micros(latest), reclaimTimeout > 0, earlyReclaimAt >= latest, used);
+        return new ProcessDigest.Activity(
+                latest, step.micros(latest), reclaimTimeout > 0, earlyReclaimAt >= latest, used);
     }
 
     /** The communicators used since {@code since}; none unless they are due or their shape changed. */

@@ -43,7 +43,8 @@ public record ProcessDigest(
      * @param flushed whether the last of those were written before their timeout, as they are at a clean exit
      * @param communicators those that the new operations were in
      */
-    public record Activity(long latest, long stepMicros, boolean reclaims, boolean flushed, List<CommunicatorActivity> communicators) {
+    public record Activity(
+            long latest, long stepMicros, boolean reclaims, boolean flushed, List<CommunicatorActivity> communicators) {
         public Activity(long latest, long stepMicros, boolean reclaims, boolean flushed) {
             this(latest, stepMicros, reclaims, flushed, List.of());
         }

@@ -103,7 +103,7 @@ final class ProcessTracker {
         RepeatFilter(long now, long arrival, Counts counts) {
             this.now = now;
             this.arrival = arrival;
- this.late = NodeTracker.secondOf(arrival) < now;
+            this.late = NodeTracker.secondOf(arrival) < now;
             this.counts = counts;
         }
 
@@ -181,7 +181,7 @@ final class ProcessTracker {
                 fold == null ? null : fold.takeActivity(now),
                 fold == null ? List.of() : fold.takeUsages(due, describedAt + 1),
                 fold == null ? List.of() : fold.takeMarks(),
- clockOffset);
+                clockOffset);
         if (due) {
             describedAt = now;
             forget(forgetBefore);

@@ -83,7 +83,11 @@ final class SignalWire {
             case 'L' -> readLink(ts, in);
             case 'N' -> new Pulse(ts, in.readBoolean(), Wire.readList(DataInput::readLong, in));
             case 'G' -> new Hardware(ts, Wire.readList(SignalWire::readGpu, in));
-            case 'g' -> new Hardware(ts, Wire.readList(SignalWire::readGpu, in), Wire.readMap(Wire::readText, DataInput::readLong, in));
+            case 'g' ->
+                new Hardware(
+                        ts,
+                        Wire.readList(SignalWire::readGpu, in),
+                        Wire.readMap(Wire::readText, DataInput::readLong, in));
             case 'P' -> new Pause(ts, in.readLong());
             case 'A' -> new Announcement(ts);
             case 'J' -> new JobState(ts, JobState.State.valueOf(Wire.readText(in)));
@@ -109,7 +113,7 @@ final class SignalWire {
                 in.readLong(),
                 Wire.readMap(DataInput::readInt, DataInput::readLong, in),
                 Wire.readMap(DataInput::readInt, DataInput::readLong, in),
- hasSizes ? Wire.readMap(Wire::readText, DataInput::readLong, in) : Map.of());
+                hasSizes ? Wire.readMap(Wire::readText, DataInput::readLong, in) : Map.of());
     }
 
     private static void writeClosed(Heartbeat.Closed closed, DataOutput out) throws IOException {
