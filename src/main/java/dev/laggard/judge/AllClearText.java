@@ -6,6 +6,7 @@ import dev.laggard.judge.internal.model.HangState;
 import dev.laggard.judge.internal.model.Liveness;
 import dev.laggard.judge.internal.model.Tick;
 import dev.laggard.judge.internal.model.TrainingJob;
+import dev.laggard.telemetry.JobState;
 import dev.laggard.verdict.Kind;
 import java.util.List;
 
@@ -14,6 +15,7 @@ final class AllClearText {
     static final String ENDED = "The job has ended.";
     static final String ENDED_CLEANLY = "The job ended cleanly.";
     static final String ENDED_WITH_STRAGGLERS = "No suspected stragglers: the job has ended.";
+    static final String NOT_REPORTING = "Cannot tell: no job is reporting.";
     static final String MERGED = "These ranks turned out to be part of a larger job.";
     static final String REPLACED = "A new attempt has replaced the job.";
     static final String FORGOTTEN = "The job has ended or stopped reporting, and is no longer watched.";
@@ -26,23 +28,49 @@ final class AllClearText {
 
     static String ofHangs(List<TrainingJob> jobs, List<TrainingJob> watched, Tick tick) {
         if (watched.isEmpty()) {
-            boolean clean =
-                    !jobs.isEmpty() && jobs.stream().allMatch(job -> job.hangs().phase() == HangState.Phase.FINISHED);
-            return clean ? ENDED_CLEANLY : "Cannot tell: no job is reporting.";
+            return jobs.isEmpty() ? NOT_REPORTING : ofEnd(jobs.get(jobs.size() - 1));
+        }
+        if (watched.stream().allMatch(job -> job.isSuspended(tick))) {
+            return "The scheduler says that the job is suspended.";
+        }
+        if (watched.stream().anyMatch(job -> job.incidents().isOpen(Kind.PROGRESS_NOT_VISIBLE))) {
+            return "Cannot tell: the job's progress is not visible.";
         }
         if (watched.stream().allMatch(job -> job.allAre(Liveness.NO_LIVENESS_SOURCE))) {
             return "Operations were finishing when last heard. Without heartbeats, a hang cannot be seen.";
-        }
-        if (watched.stream().allMatch(job -> job.progress().isStarting())) {
-            return "The job is starting, and has not shown steady progress yet.";
         }
         long still = watched.stream()
                 .mapToLong(job -> tick.now() - job.progress().last())
                 .max()
                 .orElseThrow();
+        if (still < tick.thresholds().stallTimeout
+                && watched.stream().allMatch(job -> job.progress().isStarting())) {
+            return "The job is starting, and has not shown steady progress yet.";
+        }
         return STILL_DIVISOR * still < tick.thresholds().stallTimeout
                 ? "The job is making progress."
                 : "No progress for " + Phrases.time(still) + ", which is not yet a hang.";
+    }
+
+    /** How a job ended, by the scheduler's word if there is one. */
+    static String ofEnd(TrainingJob job) {
+        JobState.State end = job.schedulerEnd();
+        if (end == null) {
+            return job.hangs().phase() == HangState.Phase.FINISHED ? ENDED_CLEANLY : NOT_REPORTING;
+        }
+        return "The scheduler says that the job "
+                + switch (end) {
+                    case COMPLETED -> "completed.";
+                    case FAILED -> "failed.";
+                    case OUT_OF_MEMORY -> "ran out of memory.";
+                    case NODE_FAIL -> "ended when a node failed.";
+                    case TERMINATED -> "was terminated.";
+                    case CANCELLED -> "was cancelled.";
+                    case TIMEOUT -> "reached its time limit.";
+                    case REQUEUED -> "was requeued.";
+                    case PREEMPTED -> "was preempted.";
+                    case ENDED, RUNNING, SUSPENDED -> "has ended.";
+                };
     }
 
     static String ofStragglers(List<TrainingJob> jobs) {

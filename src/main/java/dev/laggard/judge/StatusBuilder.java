@@ -27,6 +27,7 @@ final class StatusBuilder {
 
     static List<Status.Node> nodes(List<TrainingJob> jobs, long now) {
         Map<String, Kind> hung = new HashMap<>();
+        Set<Node> ended = new HashSet<>();
         Set<String> slow = new HashSet<>();
         Map<Node, List<Status.Rank>> ranks = new LinkedHashMap<>();
         for (TrainingJob job : jobs) {
@@ -40,7 +41,15 @@ final class StatusBuilder {
                 stragglers.nodes().forEach(node -> slow.add(node.instance()));
             }
             long freshSince = now - Math.max(STALE, 3 * job.stepMicros());
+            // A later attempt's ranks take the place of those of one that has ended.
+            job.processes().stream()
+                    .map(TrainingProcess::node)
+                    .filter(ended::remove)
+                    .forEach(ranks::remove);
             for (TrainingProcess process : job.processes()) {
+                if (job.hasEnded()) {
+                    ended.add(process.node());
+                }
                 ranks.computeIfAbsent(process.node(), node -> new ArrayList<>()).add(rank(process, freshSince));
             }
         }

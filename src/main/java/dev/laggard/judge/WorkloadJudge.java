@@ -8,6 +8,7 @@ import dev.laggard.judge.internal.health.PipelineRules;
 import dev.laggard.judge.internal.health.SilenceRules;
 import dev.laggard.judge.internal.incident.FindingBuffer;
 import dev.laggard.judge.internal.ingest.DigestApplier;
+import dev.laggard.judge.internal.ingest.EarlyExits;
 import dev.laggard.judge.internal.ingest.Retention;
 import dev.laggard.judge.internal.model.HangState;
 import dev.laggard.judge.internal.model.InputHealth;
@@ -89,12 +90,12 @@ public final class WorkloadJudge {
             nextTick = now >= nextTick ? 0 : nextTick;
             return;
         }
-        Tick tick = begin(now, outages, settings.thresholds());
         FindingBuffer findings = new FindingBuffer(workload, now);
         boolean inputEnds = digests.stream().anyMatch(Digest::endsWorkload);
+        Tick tick = begin(now, outages, settings.thresholds(), inputEnds);
 
         ingest(digests, tick, findings);
-        roster.jobs().forEach(job -> judge(job, tick, findings));
+        roster.jobs().forEach(job -> judge(job, job.excusingSuspension(tick), findings));
         review(presentOutage(outages, now), inputEnds, tick, findings);
         expire(inputEnds, tick, findings);
         repeat(inputEnds, tick, findings);
@@ -116,7 +117,7 @@ public final class WorkloadJudge {
         return fresh;
     }
 
-    private Tick begin(long now, List<Outage> outages, Thresholds thresholds) {
+    private Tick begin(long now, List<Outage> outages, Thresholds thresholds, boolean inputEnds) {
         if (decidedUpTo == 0 || dormant) {
             // An all-clear in the first seconds could only say that nothing is known yet.
             allClearAt = now - thresholds.repeatEvery / 2;
@@ -124,7 +125,7 @@ public final class WorkloadJudge {
         for (Outage outage : outages) {
             outageEndedAt = outage.from() < now ? Math.max(outageEndedAt, outage.until()) : outageEndedAt;
         }
-        return new Tick(now, outageEndedAt, thresholds);
+        return new Tick(now, outageEndedAt, thresholds, inputEnds);
     }
 
     private static @Nullable Outage presentOutage(List<Outage> outages, long now) {
@@ -153,24 +154,29 @@ public final class WorkloadJudge {
 
     private void judge(TrainingJob job, Tick tick, FindingBuffer findings) {
         job.refresh(tick);
-        boolean hadEnded = job.hasEnded();
+        HangState.Phase before = job.hangs().phase();
         badputMicros += new HangJudge(roster, pauses, tick, findings).judge(job);
         if (!job.hasEnded()) {
             runningMicros += SECOND;
             badputMicros += new StragglerJudge(roster, tick, findings).judge(job);
-        } else if (!hadEnded
-                && job.hangs().phase() == HangState.Phase.FINISHED
-                && job.hangs().open() == null) {
+        } else if (job.hangs().phase() != before && isOver(job)) {
             closeFinished(job, tick, findings);
         }
         SilenceRules.review(job, tick, findings);
     }
 
+    private static boolean isOver(TrainingJob job) {
+        HangState.Phase phase = job.hangs().phase();
+        // A job that closed cleanly may have failed all the same, which its scheduler's word is about to say.
+        return phase == HangState.Phase.STOPPED
+                || (phase == HangState.Phase.FINISHED && job.hangs().open() == null && job.schedulerEnd() == null);
+    }
+
     private void closeFinished(TrainingJob job, Tick tick, FindingBuffer findings) {
         new StragglerJudge(roster, tick, findings).end(job, AllClearText.ENDED_WITH_STRAGGLERS);
-        job.lifecycle(findings).clearAll(AllClearText.ENDED);
+        job.lifecycle(findings).clearAll(job.schedulerEnd() == null ? AllClearText.ENDED : AllClearText.ofEnd(job));
         if (!hasOpen(Topic.HANG)) {
-            findings.allClear(Kind.NO_HANG, AllClearText.ENDED_CLEANLY, job.context());
+            findings.allClear(Kind.NO_HANG, AllClearText.ofEnd(job), job.context());
         }
     }
 
@@ -197,6 +203,8 @@ public final class WorkloadJudge {
                 retired.job().lifecycle(findings).clearAll(why);
             }
             Retention.sweep(roster, tick);
+            regroup(tick, findings);
+            EarlyExits.joinToJobs(roster, tick);
             regroup(tick, findings);
         }
         dormant = roster.processes().isEmpty() && tick.now() - lastHeard > tick.thresholds().forgetAfter;

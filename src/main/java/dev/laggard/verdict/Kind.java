@@ -28,7 +28,8 @@ public enum Kind {
     PROCESS_NOT_STARTED(Topic.TELEMETRY, "ProcessNotStarted"),
     MISSING_RANKS(Topic.TELEMETRY, "MissingRanks"),
     LIMIT_REACHED(Topic.TELEMETRY, "LimitReached"),
-    DETECTOR_ERROR(Topic.TELEMETRY, "DetectorError");
+    DETECTOR_ERROR(Topic.TELEMETRY, "DetectorError"),
+    PROGRESS_NOT_VISIBLE(Topic.TELEMETRY, "ProgressNotVisible");
 
     private final Topic topic;
     private final String reason;

@@ -84,7 +84,7 @@ class DeparturesTest {
 
         cluster.run(30);
 
-        assertThat(named(cluster.last(Kind.MISSING_COMMUNICATOR))).containsExactlyInAnyOrder("n1", "n2", "n3");
+        assertThat(named(cluster.last(Kind.MISSING_HEARTBEAT))).containsExactly("n0");
         assertThat(cluster.findings).noneMatch(finding -> finding.message().contains("cleanly"));
     }
 

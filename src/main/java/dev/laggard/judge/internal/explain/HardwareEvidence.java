@@ -30,7 +30,8 @@ public final class HardwareEvidence {
         }
         boolean explained = symptoms.stream()
                 .filter(symptom -> canExplain(symptom, suspect))
-                .anyMatch(symptom -> suspect.processes().stream().anyMatch(process -> isOn(process, symptom, gpus)));
+                .anyMatch(symptom -> isOnNode(symptom, suspect)
+                        || suspect.processes().stream().anyMatch(process -> isOn(process, symptom, gpus)));
         return new Suspect(
                 suspect.instance(),
                 suspect.host(),
@@ -50,6 +51,11 @@ public final class HardwareEvidence {
             case SLOWNESS -> suspect.slowness() != null && suspect.slowness().cause() == Suspect.Cause.COMPUTE;
             case NONE -> false;
         };
+    }
+
+    private static boolean isOnNode(GpuSymptoms.Symptom symptom, Suspect suspect) {
+        return symptom.bearing() == GpuSymptoms.Bearing.ANY
+                && (symptom.gpu() == GpuSymptoms.NO_GPU || suspect.processes().isEmpty());
     }
 
     /** A fatal error condemns the node whichever process met it, but a hot GPU may be a neighbour's. */

@@ -87,7 +87,22 @@ final class CulpritSelector {
         if (awaited.isEmpty() || 2 * named.size() > graph.nodes().size()) {
             return Selection.of(Shape.MOST_ARE_BEHIND, List.of(), candidates);
         }
+        // Whole nodes that are behind together are a group whose calls go unrecorded, as all-to-all is under DeepEP.
+        List<TrainingProcess> processes = awaited.stream().map(WaitNode::process).toList();
+        if (!cycle && TrainingJob.countNodes(processes) > 1 && fillTheirNodes(processes)) {
+            return Selection.of(Shape.AMBIGUOUS, List.of(), candidates);
+        }
         return Selection.of(cycle ? Shape.CYCLE : Shape.CHAIN, awaited, candidates);
+    }
+
+    /** Whether they are all the job's processes on their nodes, and several to a node. */
+    static boolean fillTheirNodes(List<TrainingProcess> processes) {
+        Set<TrainingProcess> among = new HashSet<>(processes);
+        return processes.size() > TrainingJob.countNodes(processes)
+                && processes.stream()
+                        .allMatch(process -> process.node().processes().stream()
+                                .filter(process::isInJobWith)
+                                .allMatch(among::contains));
     }
 
     /** Those with the most waiters, if they are outnumbered by them and no other has over half as many. */
@@ -152,7 +167,7 @@ final class CulpritSelector {
         Map<WaitNode, Integer> index = new HashMap<>();
         graph.nodes().forEach(node -> index.put(node, index.size()));
         UnionFind sets = new UnionFind(index.size());
-        for (Communicator communicator : job.communicators()) {
+        for (Communicator communicator : graph.communicators()) {
             List<WaitNode> members = communicator.members().stream()
                     .filter(graph::contains)
                     .map(graph::node)

@@ -1,34 +1,46 @@
 package dev.laggard.judge.internal.hang;
 
+import static dev.laggard.settings.Durations.SECOND;
+
 import dev.laggard.judge.internal.model.Absence;
 import dev.laggard.judge.internal.model.Liveness;
+import dev.laggard.judge.internal.model.Progress;
 import dev.laggard.judge.internal.model.StallTimeouts;
 import dev.laggard.judge.internal.model.Tick;
 import dev.laggard.judge.internal.model.TrainingJob;
 import dev.laggard.judge.internal.model.TrainingProcess;
-import dev.laggard.verdict.Confidence;
-import java.util.ArrayList;
+import dev.laggard.telemetry.JobState;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
-import java.util.LongSummaryStatistics;
-import org.jspecify.annotations.Nullable;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /**
- * Who has left a job, and whether that is a crash, a job that was stopped, or lost telemetry.
+ * Who left a job first, whether they closed their communicators or not.
  *
  * <p>Each departed process left between its last proof of life and the first proof of its absence. The first wave is
- * those that may have left before any other. It is a crash only if it is a minority and all the rest were heard from
- * after it. A departure that the job outlives is no fault at all.
+ * those that may have left before any other. A departure that the job outlives is no fault at all, and is in no wave.
  */
 final class Departures {
-    /** With fewer surviving nodes, a kill of the whole job reaches one node first too often by chance. */
-    private static final int MIN_SURVIVING_NODES = 4;
+    /** The agent looks for exits four times a second, and then sends a pulse at once. This allows two looks. */
+    private static final long PROMPT_PULSE_DELAY = SECOND / 2;
+
+    /** How far two nodes' times can be off each other, once each is corrected by its quickest message. */
+    private static final long CLOCK_ERROR = SECOND / 5;
+
+    /** The least lead by which one process is seen to have left before those of other nodes. */
+    static final long MIN_LEAD = PROMPT_PULSE_DELAY + CLOCK_ERROR;
 
     private final TrainingJob job;
     private final Tick tick;
     private final Absence absence;
-    private final List<TrainingProcess> firstWave = new ArrayList<>();
-    private final List<TrainingProcess> survivors = new ArrayList<>();
-    private long firstGoneBy = Long.MAX_VALUE;
+    private List<TrainingProcess> firstWave = List.of();
+    private List<TrainingProcess> survivors = List.of();
+    private boolean promptPulses;
     private long waveGoneBy;
 
     Departures(TrainingJob job, Tick tick) {
@@ -39,35 +51,81 @@ final class Departures {
         if (departed.isEmpty()) {
             return;
         }
-        departed.forEach(process -> firstGoneBy = Math.min(firstGoneBy, absence.goneBy(process)));
-        for (TrainingProcess process : job.processes()) {
-            boolean mayBeFirst = Absence.lastSign(process) < firstGoneBy || absence.goneBy(process) == firstGoneBy;
-            if (mayBeFirst && mayHaveStoppedTheJob(process)) {
-                firstWave.add(process);
-                waveGoneBy = Math.max(waveGoneBy, absence.goneBy(process));
-            } else if (process.liveness() != Liveness.NO_LIVENESS_SOURCE && !absence.isOutlived(process)) {
-                survivors.add(process);
-            }
-        }
+        promptPulses = departed.stream().anyMatch(TrainingProcess::wasDroppedOffSchedule);
+        TrainingProcess first = Collections.min(departed, Comparator.comparingLong(absence::goneBy));
+        firstWave = withoutFollowers(
+                departed.stream().filter(process -> mayPrecede(process, first)).toList(), first);
+        waveGoneBy = firstWave.stream().mapToLong(absence::goneBy).max().orElseThrow();
+        Set<TrainingProcess> wave = new HashSet<>(firstWave);
+        survivors = job.processes(process -> !wave.contains(process)
+                && process.liveness() != Liveness.NO_LIVENESS_SOURCE
+                && !absence.isOutlived(process));
     }
 
     private boolean mayHaveStoppedTheJob(TrainingProcess process) {
-        if (process.liveness() == Liveness.EXITED) {
-            return !absence.isOutlived(process) && !wasIdle(process);
+        if (process.liveness() == Liveness.EXITED || process.liveness() == Liveness.CLOSED) {
+            return process.lastAlive() != 0 && !absence.isOutlived(process) && !wasIdle(process);
         }
         // Silence that began well after the job stopped did not stop it.
         return process.liveness().isUnheard()
                 && !absence.isOutlived(process)
-                && Absence.lastSign(process) <= job.progress().last() + absence.runOn() + absence.interval(process);
+                && Absence.lastSign(process)
+                        <= absence.progressAround(process).last() + absence.runOn() + absence.interval(process);
     }
 
     /** True if it had been idle for half a stall timeout while the job went on. Its exit is then a scale-down. */
     private boolean wasIdle(TrainingProcess process) {
-        long seenIdleUntil =
-                Math.min(process.heartbeats().arrivedAt(), job.progress().lowerBound());
+        long seenIdleUntil = Math.min(
+                process.heartbeats().arrivedAt(),
+                absence.progressAround(process).lowerBound());
         return process.heartbeats().isKnown()
                 && seenIdleUntil - process.changedAt()
                         > StallTimeouts.of(job, tick).stall() / 2;
+    }
+
+    private boolean mayPrecede(TrainingProcess process, TrainingProcess first) {
+        long firstGoneBy = absence.goneBy(first);
+        return absence.goneBy(process) == firstGoneBy
+                || thereUntil(process) < firstGoneBy + (process.node() == first.node() ? 0 : CLOCK_ERROR);
+    }
+
+    /** Where times cannot order the departures, how they left can: those that follow a failure leave alike. */
+    private List<TrainingProcess> withoutFollowers(List<TrainingProcess> wave, TrainingProcess first) {
+        if (wave.stream().anyMatch(process -> process.liveness().isUnheard())) {
+            return wave;
+        }
+        Map<Boolean, List<TrainingProcess>> byClose =
+                wave.stream().collect(Collectors.partitioningBy(process -> process.liveness() == Liveness.CLOSED));
+        List<TrainingProcess> closed = byClose.getOrDefault(true, List.of());
+        List<TrainingProcess> exited = byClose.getOrDefault(false, List.of());
+        if (!closed.isEmpty() && (exited.isEmpty() || closed.size() <= exited.size())) {
+            return narrow(closed, process -> !Endings.leftUnfinished(process));
+        }
+        // A launcher kills all the processes of a node at once.
+        return narrow(
+                exited,
+                process ->
+                        absence.goneBy(process) <= absence.goneBy(first) + CLOCK_ERROR && outlivedOnItsNode(process));
+    }
+
+    private static List<TrainingProcess> narrow(List<TrainingProcess> wave, Predicate<TrainingProcess> standsOut) {
+        List<TrainingProcess> few = wave.stream().filter(standsOut).toList();
+        return few.size() == 1 ? few : wave;
+    }
+
+    private boolean outlivedOnItsNode(TrainingProcess process) {
+        return process.node().processes().stream()
+                .anyMatch(sibling -> sibling.isInJobWith(process)
+                        && sibling.droppedAt() != process.droppedAt()
+                        && sibling.lastAlive() >= process.droppedAt());
+    }
+
+    /** The process was there until this time at least. */
+    long thereUntil(TrainingProcess process) {
+        long lastSign = Absence.lastSign(process);
+        return promptPulses && process.liveness() == Liveness.EXITED
+                ? Math.max(lastSign, process.droppedAt() - PROMPT_PULSE_DELAY)
+                : lastSign;
     }
 
     /** Empty unless a departure may be why the job stopped. */
@@ -80,66 +138,40 @@ final class Departures {
         return survivors;
     }
 
-    /** How long the job had stood still when the first wave was last seen. */
-    long stillBefore() {
-        return firstWave.stream().mapToLong(Absence::lastSign).min().orElse(0)
-                - job.progress().last();
+    long waveGoneBy() {
+        return waveGoneBy;
+    }
+
+    boolean waveIs(Liveness liveness) {
+        return firstWave.stream().allMatch(process -> process.liveness() == liveness);
+    }
+
+    /** The progress of those that the first wave worked with. */
+    Progress progress() {
+        return absence.progressAround(firstWave.get(0));
+    }
+
+    /** When the first wave was last seen whole. */
+    long lastSeen() {
+        return firstWave.stream().mapToLong(Absence::lastSign).min().orElse(0);
     }
 
     /** When the first wave stopped the job, as far as known. */
     long stoppedAt() {
-        long lastSign = firstWave.stream().mapToLong(Absence::lastSign).max().orElse(0);
-        return Math.min(tick.now(), Math.max(lastSign, Math.min(job.progress().lowerBound(), firstGoneBy)));
+        long lastSign = firstWave.stream().mapToLong(this::thereUntil).max().orElse(0);
+        return Math.min(tick.now(), Math.max(lastSign, Math.min(progress().lowerBound(), waveGoneBy)));
     }
 
-    /** How sure it is that the first wave crashed; null if that cannot be said, or not yet. */
-    @Nullable
-    Confidence crashConfidence() {
-        if (firstWave.isEmpty() || survivors.isEmpty() || !jobHasStopped()) {
-            return null;
-        }
-        boolean minority = firstWave.size() <= survivors.size();
-        boolean allHeardSince =
-                survivors.stream().allMatch(process -> heardAt(process) > waveGoneBy + Absence.REORDERING);
-        if (minority && (allHeardSince || survivorsLeftTogether())) {
-            boolean seenToExit = firstWave.stream().allMatch(process -> process.liveness() == Liveness.EXITED);
-            return allHeardSince && seenToExit ? Confidence.HIGH : Confidence.MEDIUM;
-        }
-        long tornDownBy = firstGoneBy + tick.thresholds().teardown;
-        boolean someLinger = survivors.stream()
-                .anyMatch(process -> process.liveness() == Liveness.ALIVE && heardAt(process) > tornDownBy);
-        return someLinger ? Confidence.LOW : null;
-    }
-
-    /** Only a heartbeat shows that a process is better off than one whose heartbeats stopped. */
-    private long heardAt(TrainingProcess survivor) {
-        return firstWave.get(0).liveness() == Liveness.NO_HEARTBEAT
-                ? survivor.heartbeats().sentAt()
-                : survivor.lastAlive();
-    }
-
-    /** An exit is fatal to its communicators. Silence may be the agent's, so the job must be seen to have stopped. */
-    private boolean jobHasStopped() {
-        if (firstWave.stream().anyMatch(process -> process.liveness() == Liveness.EXITED)) {
-            return true;
-        }
-        long nextHeartbeatsDue = 3 * job.heartbeatInterval() / 2 + Absence.REORDERING;
-        return tick.silenceSince(job.progress().last())
-                >= Math.max(nextHeartbeatsDue, StallTimeouts.of(job, tick).afterSilence());
-    }
-
-    /** A launcher that kills the survivors of a crash does so at one moment. */
-    private boolean survivorsLeftTogether() {
-        if (!survivors.stream().allMatch(process -> process.liveness().hasVanished())) {
-            return false;
-        }
-        LongSummaryStatistics alive =
-                survivors.stream().mapToLong(TrainingProcess::lastAlive).summaryStatistics();
-        long goneBy = survivors.stream().mapToLong(absence::goneBy).min().orElseThrow();
-        return TrainingJob.countNodes(firstWave) == 1
-                && TrainingJob.countNodes(survivors) >= MIN_SURVIVING_NODES
-                && alive.getMin() >= waveGoneBy
-                && alive.getMax() <= goneBy
-                && goneBy > waveGoneBy + Absence.REORDERING;
+    /** Whether the scheduler made the first wave leave. */
+    boolean wereIntended() {
+        JobState.State end = job.schedulerEnd();
+        return firstWave.stream()
+                .map(TrainingProcess::schedulerWord)
+                .allMatch(word -> end == JobState.State.COMPLETED
+                        || word.state() == JobState.State.TERMINATED
+                        || (end != null
+                                && end.isIntended()
+                                && end != JobState.State.TERMINATED
+                                && !word.leftWhileRunning()));
     }
 }

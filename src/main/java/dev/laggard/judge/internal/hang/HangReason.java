@@ -24,9 +24,12 @@ enum HangReason {
         return this != VANISHED;
     }
 
-    boolean hasRecovered(TrainingJob job) {
+    boolean hasRecovered(TrainingJob job, Departures departures) {
         return switch (this) {
-            case CRASH -> job.progress().lowerBound() > job.hangs().openedAt();
+            case CRASH ->
+                job.progress().lowerBound() > job.hangs().openedAt()
+                        && (departures.firstWave().isEmpty()
+                                || departures.lastSeen() > job.hangs().openedAt());
             case STALL -> job.hangs().stalledSince() == 0;
             case VANISHED -> job.hangs().phase() != HangState.Phase.GONE;
         };

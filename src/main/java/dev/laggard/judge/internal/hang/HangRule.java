@@ -15,13 +15,14 @@ interface HangRule {
 
     /**
      * @param decides whether later rules are skipped
-     * @param stallSignature set for a stall, so that it is known as a pause if it ends by itself
+     * @param stall set for a stall, so that it is known as a pause if it ends by itself
      */
     record Outcome(
             boolean decides,
             @Nullable Verdict verdict,
-            @Nullable String stallSignature) {
+            @Nullable Stall stall) {
         static final Outcome NOT_APPLICABLE = new Outcome(false, null, null);
+
         /** There is no verdict now, and no later rule may give one. */
         static final Outcome NO_VERDICT = new Outcome(true, null, null);
 
@@ -29,12 +30,12 @@ interface HangRule {
             return new Outcome(true, verdict, null);
         }
 
-        static Outcome stalled(Verdict verdict, String signature) {
-            return new Outcome(true, verdict, signature);
+        static Outcome stalled(Verdict verdict, Stall stall) {
+            return new Outcome(true, verdict, stall);
         }
 
-        static Outcome knownPause(String signature) {
-            return new Outcome(true, null, signature);
+        static Outcome knownPause(Stall stall) {
+            return new Outcome(true, null, stall);
         }
     }
 }

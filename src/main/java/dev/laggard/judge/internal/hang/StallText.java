@@ -3,6 +3,7 @@ package dev.laggard.judge.internal.hang;
 import dev.laggard.judge.internal.explain.Phrases;
 import dev.laggard.judge.internal.explain.Suspects;
 import dev.laggard.judge.internal.incident.Verdict;
+import dev.laggard.judge.internal.model.Liveness;
 import dev.laggard.judge.internal.model.TrainingProcess;
 import dev.laggard.verdict.Action;
 import dev.laggard.verdict.Evidence;
@@ -19,36 +20,72 @@ final class StallText {
     private StallText() {}
 
     static Verdict verdict(Stall stall) {
-        List<TrainingProcess> culprits = stall.culprits();
+        Placement placement = stall.placement();
         List<Evidence.Wait> waits = stall.graph().sampleWaits(stall.selection().culprits());
-        List<Suspect> nodes = Suspects.byNode(culprits, Action.RESTART, stall.confidence());
-
+        List<Suspect> nodes = placement.processes().isEmpty()
+                ? placement.nodes().stream()
+                        .map(node -> Suspects.of(node, List.of(), null, Action.RESTART, stall.confidence()))
+                        .toList()
+                : Suspects.byNode(placement.processes(), Action.RESTART, stall.confidence());
         List<String> statements = new ArrayList<>();
-        statements.add(explain(stall));
+        statements.add(placement.fact().isEmpty() ? explain(stall) : placement.fact());
         waits.stream().limit(MAX_WAITS_QUOTED).map(StallText::describe).forEach(statements::add);
         if (!stall.unheard().isEmpty()) {
             statements.add("We cannot hear " + Phrases.processes(stall.unheard()) + ", which may be the cause.");
         }
+        List<TrainingProcess> closed = stall.job().processes(process -> process.liveness() == Liveness.CLOSED);
+        if (!closed.isEmpty()) {
+            statements.add(Phrases.capitalised(Phrases.processes(closed))
+                    + " closed communicators that the others still use.");
+        }
         Suspects.sharedPlace(nodes).ifPresent(statements::add);
-
-        return new Verdict(
+        boolean whole = stall.since() >= stall.job().progress().last();
+        String stopped = (whole ? "The job" : "Part of the job") + " has stopped making progress";
+        Verdict verdict = new Verdict(
                 Kind.STALLED_RANK,
-                stall.job().progress().last(),
-                culprits.isEmpty()
-                        ? "The job has stopped making progress, and the telemetry cannot tell which rank holds it up."
-                        : "The job has stopped making progress: it waits for " + Phrases.processes(culprits) + ".",
+                stall.since(),
+                stopped
+                        + (stall.isPlaced()
+                                ? ": it waits for " + name(placement) + "."
+                                : ", and the telemetry cannot tell which rank holds it up."),
                 nodes,
                 Action.RESTART,
                 stall.confidence(),
                 new Evidence(statements, waits, List.of()),
-                nextSteps(culprits, stall.selection().shape()));
+                nextSteps(stall));
+        return stall.job().hasEnded() ? afterTheJobEnded(verdict) : verdict;
+    }
+
+    /** There is no stack left to take, and nothing to restart that the scheduler still holds. */
+    static Verdict afterTheJobEnded(Verdict stall) {
+        return new Verdict(
+                stall.kind(),
+                stall.since(),
+                stall.message(),
+                stall.nodes(),
+                stall.action() == Action.DRAIN ? Action.DRAIN : Action.INVESTIGATE,
+                stall.confidence(),
+                stall.evidence(),
+                List.of("The job's processes have gone since. Read their last output, and any flight recorder dumps."));
+    }
+
+    static Verdict progressNotVisible(Stall stall) {
+        return Verdict.note(
+                Kind.PROGRESS_NOT_VISIBLE,
+                stall.since(),
+                Action.INVESTIGATE,
+                "Cannot tell whether the job makes progress: under CUDA graphs, a healthy job on one node shows none.",
+                List.of("Its counters are level and stand still, and CoMMA has timed none of its calls."),
+                "Look at the job's own output before you act. Set NCCL_PROFILER_TRACK_KERNEL_CH=true (NCCL 2.26 or later).");
+    }
+
+    private static String name(Placement placement) {
+        return placement.processes().isEmpty()
+                ? placement.nodes().get(0).name()
+                : Phrases.processes(placement.processes());
     }
 
     private static String explain(Stall stall) {
-        if (!stall.closed().isEmpty()) {
-            return Phrases.capitalised(Phrases.processes(stall.closed()))
-                    + " closed communicators that the others still use.";
-        }
         CulpritSelector.Selection selection = stall.selection();
         return switch (selection.shape()) {
             case CHAIN ->
@@ -85,19 +122,41 @@ final class StallText {
         return "rank " + rank.rank() + " on " + Phrases.node(rank);
     }
 
-    private static List<String> nextSteps(List<TrainingProcess> culprits, CulpritSelector.Shape shape) {
-        if (culprits.isEmpty()) {
+    private static List<String> nextSteps(Stall stall) {
+        Placement placement = stall.placement();
+        if (!placement.isPlaced()) {
             return List.of(
                     "Take stack traces on a few nodes, and check the network fabric.",
                     "Unless this is a checkpoint, restart the job. Drain no node on this evidence.");
         }
-        TrainingProcess first = culprits.get(0);
-        long pid = first.source().pid();
-        return List.of(
-                "Take a stack trace of " + Phrases.process(first) + (pid < 0 ? "" : " (py-spy dump --pid " + pid + ")")
-                        + " before you restart.",
-                shape == CulpritSelector.Shape.CYCLE
-                        ? "Look for code that runs on only some ranks; the machine is unlikely to be at fault."
-                        : "Unless this is a checkpoint, restart the job. Drain the node only if its hardware is at fault.");
+        String node = placement.nodes().get(0).name();
+        String program = "Look for code that runs on only some ranks; the machine is unlikely to be at fault.";
+        return switch (placement.basis()) {
+            case HARDWARE -> List.of("Drain " + node + ", then restart the job without it.");
+            case POSTED_BYTES ->
+                List.of(
+                        "Run nvidia-smi on " + node + ", and read its kernel log for XID errors.",
+                        "Restart the job. Drain the node only if its hardware is at fault.");
+            case CALL_SIZES -> List.of(inspect(placement), program);
+            case COUNTERS ->
+                List.of(
+                        inspect(placement),
+                        stall.selection().shape() == CulpritSelector.Shape.CYCLE
+                                ? program
+                                : "Unless this is a checkpoint, restart the job. Drain the node only if its hardware is at fault.");
+        };
+    }
+
+    private static String inspect(Placement placement) {
+        if (placement.processes().isEmpty()) {
+            return "Take stack traces of the job's processes on " + name(placement) + " before you restart.";
+        }
+        TrainingProcess process = placement.processes().get(0);
+        if (process.liveness().hasLeft()) {
+            return "Read the last output of " + Phrases.process(process) + ".";
+        }
+        long pid = process.source().pid();
+        return "Take a stack trace of " + Phrases.process(process) + (pid < 0 ? "" : " (py-spy dump --pid " + pid + ")")
+                + " before you restart.";
     }
 }

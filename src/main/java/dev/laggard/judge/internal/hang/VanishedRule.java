@@ -8,7 +8,7 @@ import dev.laggard.judge.internal.model.TrainingProcess;
 import java.util.Comparator;
 import java.util.List;
 
-/** All processes are gone, none stands out as the cause, and their telemetry would have shown a clean exit. */
+/** All processes are gone, none stands out as the cause, and it was no clean end. */
 final class VanishedRule implements HangRule {
     @Override
     public Outcome evaluate(Situation situation) {
@@ -17,15 +17,22 @@ final class VanishedRule implements HangRule {
             return Outcome.NOT_APPLICABLE;
         }
         Absence absence = new Absence(job, situation.tick());
+        boolean aborted = 2 * job.count(Liveness.CLOSED) >= job.size();
         List<TrainingProcess> gone = job.processes().stream()
-                .filter(process -> process.liveness().hasVanished())
+                .filter(process -> aborted
+                        ? process.liveness().hasLeft()
+                        : process.liveness().hasVanished())
                 .sorted(Comparator.comparingLong(absence::goneBy))
                 .toList();
-        if (gone.stream().noneMatch(TrainingProcess::wouldShowCleanExit)) {
+        if (!aborted && gone.stream().noneMatch(TrainingProcess::wouldShowCleanExit)) {
             return Outcome.NO_VERDICT;
         }
         long spread = absence.goneBy(gone.get(gone.size() - 1)) - absence.goneBy(gone.get(0));
-        long since = Math.max(job.progress().lowerBound(), gone.get(0).lastAlive());
+        long since = Math.max(job.progress().lowerBound(), Absence.lastSign(gone.get(0)));
+        if (aborted) {
+            Placement fault = HardwareFaults.place(job, job.progress().last(), situation.tick());
+            return Outcome.hung(HangText.aborted(gone, fault, since, spread));
+        }
         List<TrainingProcess> closed = job.processes(process -> process.liveness() == Liveness.CLOSED);
         return Outcome.hung(HangText.vanished(gone, closed, since, spread));
     }

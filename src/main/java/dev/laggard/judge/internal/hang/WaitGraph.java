@@ -3,6 +3,7 @@ package dev.laggard.judge.internal.hang;
 import dev.laggard.judge.internal.explain.Suspects;
 import dev.laggard.judge.internal.model.Communicator;
 import dev.laggard.judge.internal.model.CommunicatorRank;
+import dev.laggard.judge.internal.model.Liveness;
 import dev.laggard.judge.internal.model.TrainingJob;
 import dev.laggard.judge.internal.model.TrainingProcess;
 import dev.laggard.verdict.Evidence;
@@ -11,6 +12,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -31,10 +33,17 @@ final class WaitGraph {
     private final Map<TrainingProcess, WaitNode> nodes = new LinkedHashMap<>();
     private final Set<Communicator> partlyUnheard = new HashSet<>();
 
-    /** @param isFinal whether a process has reported its counters since the job stopped */
-    WaitGraph(TrainingJob job, Predicate<TrainingProcess> isFinal) {
-        job.processes(isFinal).forEach(process -> nodes.put(process, new WaitNode(process)));
-        for (Communicator communicator : job.communicators()) {
+    private final Set<Communicator> communicators;
+
+    /**
+     * @param still the communicators that stand still
+     * @param isFinal whether a process has reported its counters since they stopped
+     */
+    WaitGraph(TrainingJob job, List<Communicator> still, Predicate<TrainingProcess> isFinal) {
+        communicators = new LinkedHashSet<>(still);
+        job.processes(process -> isFinal.test(process) && takesPart(process))
+                .forEach(process -> nodes.put(process, new WaitNode(process)));
+        for (Communicator communicator : still) {
             List<CommunicatorRank> members = counted(communicator);
             communicator.operations().forEach(operation -> addCollectiveEdges(members, operation));
             members.forEach(this::addTransferEdges);
@@ -42,6 +51,10 @@ final class WaitGraph {
                 partlyUnheard.add(communicator);
             }
         }
+    }
+
+    private boolean takesPart(TrainingProcess process) {
+        return process.memberships().stream().anyMatch(member -> communicators.contains(member.communicator()));
     }
 
     private void addCollectiveEdges(List<CommunicatorRank> members, String operation) {
@@ -87,6 +100,10 @@ final class WaitGraph {
         });
     }
 
+    Set<Communicator> communicators() {
+        return communicators;
+    }
+
     Collection<WaitNode> nodes() {
         return nodes.values();
     }
@@ -105,7 +122,9 @@ final class WaitGraph {
     }
 
     private boolean isCounted(CommunicatorRank member) {
-        return member.isListed() && !member.isClosed() && contains(member);
+        return member.isListed()
+                && (!member.isClosed() || member.process().liveness() == Liveness.CLOSED)
+                && contains(member);
     }
 
     boolean isPartlyUnheard(Communicator communicator) {

@@ -25,7 +25,7 @@ final class CoverageText {
                         ? "Without heartbeats, a stall can be seen but not placed."
                         : "Without heartbeats, hangs cannot be seen.",
                 List.of(without.size() + " of " + Phrases.count(job.size(), "rank") + " sent none."),
-                "Load the tap through NCCL_PROFILER_GPUVIZ_LIB, and set NCCL_PROFILER_HEARTBEAT=true.");
+                SilenceText.howToGetHeartbeats(without));
     }
 
     static Verdict noRanksCompared(TrainingJob job, boolean hasRecords, long now) {

@@ -86,7 +86,7 @@ public final class PipelineRules {
     private @Nullable Verdict notStarted(Roster roster) {
         List<TrainingProcess> waiting = roster.processes().stream()
                 .filter(process ->
-                        process.announcedAt() != 0 && !process.heartbeats().isKnown())
+                        process.announcedAt() != 0 && !process.heartbeats().isKnown() && process.lastOperations() == 0)
                 .filter(process -> process.droppedAt() == 0 && !process.isReplaced())
                 .filter(process -> tick.silenceSince(process.announcedAt()) > tick.thresholds().startupTimeout)
                 .toList();

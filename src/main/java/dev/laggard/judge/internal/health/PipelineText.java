@@ -103,7 +103,7 @@ public final class PipelineText {
                         Phrases.capitalised(Phrases.processes(waiting)) + " loaded the tap but never sent a heartbeat.",
                         List.of(
                                 "CoMMA sends the first after the first finished operation, so the job may be stuck as it starts."),
-                        "If the job is training, set NCCL_PROFILER_HEARTBEAT=true and check CoMMA's version. If not, read its NCCL log.")
+                        "If the job is training, upgrade CoMMA to a release with heartbeats, and set NCCL_PROFILER_HEARTBEAT=true. If not, read its NCCL log.")
                 .naming(Suspects.byNode(waiting, Action.NONE, Confidence.HIGH));
     }
 

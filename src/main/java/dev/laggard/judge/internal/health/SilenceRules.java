@@ -19,7 +19,9 @@ public final class SilenceRules {
     private SilenceRules() {}
 
     public static void review(TrainingJob job, Tick tick, FindingBuffer findings) {
-        if (!tick.isInOutage()) {
+        if (job.isSuspended(tick)) {
+            job.lifecycle(findings).clear(Kind.WORKLOAD_NOT_REPORTING, SilenceText.SUSPENDED);
+        } else if (!tick.isInOutage()) {
             IncidentLifecycle incidents = job.lifecycle(findings);
             incidents.update(Kind.NODE_NOT_REPORTING, silentNodes(job, tick));
             incidents.update(Kind.WORKLOAD_NOT_REPORTING, silentJob(job, tick));
@@ -41,7 +43,7 @@ public final class SilenceRules {
 
     private static @Nullable Verdict silentJob(TrainingJob job, Tick tick) {
         HangState.Phase phase = job.hangs().phase();
-        if (job.hangs().open() != null || phase == HangState.Phase.FINISHED) {
+        if (job.hangs().open() != null || phase == HangState.Phase.FINISHED || job.schedulerEnd() != null) {
             return null;
         }
         if (job.count(Liveness.NO_HEARTBEAT) > 0 && job.count(Liveness.ALIVE) == 0) {

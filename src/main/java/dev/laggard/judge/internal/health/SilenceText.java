@@ -13,6 +13,8 @@ import java.util.List;
 
 /** The words for {@code SilenceRules}. */
 final class SilenceText {
+    static final String SUSPENDED = "The scheduler says that the job is suspended.";
+
     private SilenceText() {}
 
     static Verdict silentNodes(List<TrainingProcess> silent) {
@@ -55,6 +57,13 @@ final class SilenceText {
                 job, "The job's processes are gone, and their telemetry cannot show whether they ended cleanly.");
     }
 
+    /** A tap that has announced itself is loaded already, so it is CoMMA that sends nothing. */
+    static String howToGetHeartbeats(List<TrainingProcess> without) {
+        return without.stream().anyMatch(process -> process.announcedAt() != 0)
+                ? "The tap is loaded, so upgrade CoMMA to a release with heartbeats, and set NCCL_PROFILER_HEARTBEAT=true."
+                : "Load the tap through NCCL_PROFILER_GPUVIZ_LIB, and set NCCL_PROFILER_HEARTBEAT=true.";
+    }
+
     private static Verdict unknownEnd(TrainingJob job, String message) {
         return Verdict.note(
                 Kind.WORKLOAD_NOT_REPORTING,
@@ -62,6 +71,6 @@ final class SilenceText {
                 Action.INVESTIGATE,
                 message,
                 List.of("Only the tap's heartbeats say whether a process closed its communicators."),
-                "Ask the scheduler about the job. To tell next time, load the tap through NCCL_PROFILER_GPUVIZ_LIB.");
+                "Ask the scheduler about the job. To tell next time: " + howToGetHeartbeats(job.processes()));
     }
 }

@@ -18,6 +18,7 @@ import dev.laggard.telemetry.Signal;
 import dev.laggard.telemetry.Source;
 import dev.laggard.telemetry.internal.SignalHandler;
 import dev.laggard.track.Digest;
+import dev.laggard.track.Limits;
 import dev.laggard.track.Mark;
 import dev.laggard.track.ProcessDigest;
 import dev.laggard.track.Usage;
@@ -26,6 +27,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Applies one second's digests to the roster. It records what was said and judges nothing. */
@@ -55,13 +57,18 @@ public final class DigestApplier {
         node.onDigest(now);
         List<Runnable> pulses = new ArrayList<>();
         for (ProcessDigest said : digest.processes()) {
+            if (said.clockOffset() != ProcessDigest.UNKNOWN_OFFSET) {
+                node.clock().observeOffset(said.clockOffset(), now);
+            }
+        }
+        for (ProcessDigest said : digest.processes()) {
             if (said.description() != null) {
                 node.describe(said.description());
             }
             TrainingProcess process = said.pid() == Source.NO_PID ? null : process(node, digest.workload(), said);
-            new Applier(node, said, process, pulses).apply();
+            new Applier(node, digest.workload(), said, process, pulses).apply();
         }
-        // Pulses last, so that they find the processes that were new in this second.
+        // Pulses and the scheduler's word last, so that they find the processes that were new in this second.
         pulses.forEach(Runnable::run);
         return !overflowed;
     }
@@ -69,10 +76,15 @@ public final class DigestApplier {
     private @Nullable TrainingProcess process(Node node, String workload, ProcessDigest said) {
         TrainingProcess process = node.process(said.scope(), said.pid());
         if (process == null || (hasEnded(process) && startsAfresh(process, said))) {
-            Source bare = new Source(workload, node.instance(), "", said.scope(), said.pid(), Map.of(), Map.of());
-            process = roster.addProcess(node, bare, tick.thresholds());
-            overflowed |= process == null;
+            process = add(node, workload, said.scope(), said.pid());
         }
+        return process;
+    }
+
+    private @Nullable TrainingProcess add(Node node, String workload, String scope, long pid) {
+        Source bare = new Source(workload, node.instance(), "", scope, pid, Map.of(), Map.of());
+        TrainingProcess process = roster.addProcess(node, bare, tick.thresholds());
+        overflowed |= process == null;
         return process;
     }
 
@@ -111,14 +123,21 @@ public final class DigestApplier {
     /** Applies what one process said, or one scope's lines about the node. */
     private final class Applier implements SignalHandler<RuntimeException> {
         private final Node node;
+        private final String workload;
         private final ProcessDigest said;
         /** Null for lines about the node, and past the limit. */
         private final @Nullable TrainingProcess process;
 
         private final List<Runnable> pulses;
 
-        Applier(Node node, ProcessDigest said, @Nullable TrainingProcess process, List<Runnable> pulses) {
+        Applier(
+                Node node,
+                String workload,
+                ProcessDigest said,
+                @Nullable TrainingProcess process,
+                List<Runnable> pulses) {
             this.node = node;
+            this.workload = workload;
             this.said = said;
             this.process = process;
             this.pulses = pulses;
@@ -206,11 +225,27 @@ public final class DigestApplier {
                 return;
             }
             Set<Long> pids = new HashSet<>(pulse.pids());
-            for (TrainingProcess each : node.processes()) {
-                if (said.scope().isEmpty() || said.scope().equals(each.source().scope())) {
-                    each.onPulse(pulse.ts(), pids.contains(each.source().pid()), now);
+            Set<Long> unknown = new TreeSet<>(pids);
+            for (TrainingProcess each : inScope()) {
+                each.onPulse(pulse.ts(), pids.contains(each.source().pid()), now);
+                unknown.remove(each.source().pid());
+            }
+            // A process that dies before its first heartbeat may never say anything itself.
+            for (long pid : unknown) {
+                boolean room = node.processes().size() < Limits.PROCESSES_PER_NODE;
+                TrainingProcess added = room ? add(node, workload, said.scope(), pid) : null;
+                if (added != null) {
+                    added.onDigest(now);
+                    added.onPulse(pulse.ts(), true, now);
                 }
             }
+        }
+
+        private List<TrainingProcess> inScope() {
+            return node.processes().stream()
+                    .filter(each -> said.scope().isEmpty()
+                            || said.scope().equals(each.source().scope()))
+                    .toList();
         }
 
         @Override
@@ -220,7 +255,7 @@ public final class DigestApplier {
 
         @Override
         public void onJobState(JobState state) {
-            // Not judged yet.
+            pulses.add(() -> inScope().forEach(each -> each.onJobState(state.state(), now)));
         }
 
         @Override

@@ -4,6 +4,7 @@ import static dev.laggard.settings.Durations.SECOND;
 
 import dev.laggard.judge.internal.model.Absence;
 import dev.laggard.judge.internal.model.Communicator;
+import dev.laggard.judge.internal.model.CommunicatorRank;
 import dev.laggard.judge.internal.model.Liveness;
 import dev.laggard.judge.internal.model.Node;
 import dev.laggard.judge.internal.model.Roster;
@@ -22,6 +23,9 @@ public final class Retention {
     private static final long OVERLAP = 15 * SECOND;
     /** An outage holds off forgetting, but for no more than this many times the usual time: a day by default. */
     private static final int MAX_OUTAGE_FACTOR = 144;
+
+    /** Megatron makes a few dozen for a process. One that has more is making them as it goes. */
+    private static final int MAX_LASTING_COMMUNICATORS = 64;
 
     /** @param isReplaced by a new attempt; otherwise it was silent for too long */
     public record Retired(TrainingJob job, boolean isReplaced) {}
@@ -51,7 +55,7 @@ public final class Retention {
         long stoppedAt = Math.min(job.progress().last(), job.lastHeard());
         return jobs.stream()
                 .filter(other -> other.id() > job.id() && other.firstSeen() >= stoppedAt - OVERLAP)
-                .filter(other -> other.progress().last() > job.progress().last() && !other.hasEnded())
+                .filter(other -> other.progress().last() > job.progress().last())
                 .anyMatch(other -> hasSameSchedulerId(other, job)
                         || other.processes().stream().anyMatch(process -> nodes.contains(process.node())));
     }
@@ -79,9 +83,23 @@ public final class Retention {
             }
         }
         roster.removeClosedCommunicators();
+        roster.processes().forEach(process -> removeUnlistedCommunicators(process, roster));
         roster.removeProcesses(
                 process -> (!outlived.isEmpty() && outlived.contains(process)) || isStray(process, tick));
         roster.removeNodes(node -> tick.now() - node.lastHeard() > tick.thresholds().forgetAfter);
+    }
+
+    /** A communicator that opens and closes between two heartbeats is known only by its records, and never seen to close. */
+    private static void removeUnlistedCommunicators(TrainingProcess process, Roster roster) {
+        if (process.memberships().size() > MAX_LASTING_COMMUNICATORS) {
+            long idleSince = process.changedAt() - OVERLAP;
+            CommunicatorRank first = process.memberships().get(0);
+            roster.removeMemberships(
+                    process,
+                    member -> member != first
+                            && !member.isListed()
+                            && member.communicator().progress().last() < idleSince);
+        }
     }
 
     /** A process that is in no communicator yet stays long enough to be reported as not started. */

@@ -1,5 +1,8 @@
 package dev.laggard.judge.internal.model;
 
+import static dev.laggard.settings.Durations.SECOND;
+
+import dev.laggard.telemetry.OperationName;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -21,6 +24,19 @@ public final class Communicator {
 
     public @Nullable WindowHistory slicer;
 
+    private final Progress progress = new Progress();
+    private boolean carriesData;
+    private boolean anyTimed;
+
+    // When its calls were first and last counted, and how many there were at first.
+    private long firstCountedAt;
+    private long lastCountedAt;
+    private long firstCount;
+
+    // What the present second's digests showed, until the tick takes it.
+    private transient long movedAt;
+    private transient long movedAfter;
+
     private final transient List<CommunicatorRank> members = new ArrayList<>();
     final transient Map<Integer, CommunicatorRank> byRank = new HashMap<>();
     private transient boolean spansNodes;
@@ -36,7 +52,7 @@ public final class Communicator {
     }
 
     /** Says whether a member has got further than any before it. */
-    boolean advanceFrontier(Map<String, Long> enqueued) {
+    boolean advanceFrontier(Map<String, Long> enqueued, long at) {
         boolean advanced = false;
         for (var counter : enqueued.entrySet()) {
             String operation = counter.getKey();
@@ -46,7 +62,63 @@ public final class Communicator {
                 advanced = true;
             }
         }
+        if (advanced) {
+            firstCount = firstCountedAt == 0 ? calls() : firstCount;
+            firstCountedAt = firstCountedAt == 0 ? at : firstCountedAt;
+            lastCountedAt = Math.max(lastCountedAt, at);
+        }
         return advanced;
+    }
+
+    void noteProgress(long estimate, long lowerBound) {
+        movedAt = Math.max(movedAt, estimate);
+        movedAfter = Math.max(movedAfter, lowerBound);
+    }
+
+    void noteCalls(boolean withData, boolean timed) {
+        carriesData |= withData;
+        anyTimed |= timed;
+    }
+
+    void refresh(Tick tick) {
+        progress.update(movedAt, movedAfter, tick);
+        movedAt = 0;
+        movedAfter = 0;
+    }
+
+    public Progress progress() {
+        return progress;
+    }
+
+    /** Whether it is known to make large calls, or sends. */
+    public boolean carriesData() {
+        return carriesData;
+    }
+
+    public boolean anyTimed() {
+        return anyTimed;
+    }
+
+    /** Its collectives' rate up to the last one; 0 while unknown. */
+    double callsPerSecond() {
+        long span = lastCountedAt - firstCountedAt;
+        return span < SECOND ? 0 : (double) (calls() - firstCount) * SECOND / (double) span;
+    }
+
+    private long calls() {
+        long calls = 0;
+        for (long seq : frontier.values()) {
+            calls += seq + 1;
+        }
+        return calls;
+    }
+
+    public long reductions() {
+        return frontier(OperationName.ALL_REDUCE.label()) + frontier(OperationName.REDUCE_SCATTER.label()) + 2;
+    }
+
+    long frontier(String operation) {
+        return frontier.getOrDefault(operation, -1L);
     }
 
     void sortMembers() {
@@ -68,7 +140,7 @@ public final class Communicator {
         return hash;
     }
 
-    /** The names of the collectives that heartbeats have counted. */
+    /** The names of the collectives that have been counted. */
     public Set<String> operations() {
         return frontier.keySet();
     }

@@ -3,6 +3,7 @@ package dev.laggard.judge.internal.model;
 import dev.laggard.judge.internal.stats.Cusum;
 import dev.laggard.telemetry.Heartbeat;
 import dev.laggard.telemetry.Link;
+import dev.laggard.track.CommunicatorActivity;
 import dev.laggard.track.Limits;
 import dev.laggard.track.Mark;
 import dev.laggard.track.Usage;
@@ -21,9 +22,15 @@ public final class CommunicatorRank {
 
     private boolean listed;
     private Map<String, Long> enqueued = Map.of();
+    private Map<String, Long> lastSizes = Map.of();
     private long netBytes;
+    private long linkBytes;
     private Map<Integer, Long> sentBytes = Map.of();
     private Map<Integer, Long> receivedBytes = Map.of();
+
+    // What its records say.
+    private Map<String, Long> recorded = Map.of();
+    private CommunicatorActivity.LastCall lastCall = CommunicatorActivity.LastCall.UNTIMED;
 
     // Each is made when first needed, since many jobs send only heartbeats.
     private @Nullable Usage usage;
@@ -55,10 +62,20 @@ public final class CommunicatorRank {
         closed = false;
         listed = true;
         enqueued = counters.enqueued();
+        lastSizes = counters.lastSizes();
         netBytes = counters.netBytes();
         sentBytes = counters.sentBytes();
         receivedBytes = counters.receivedBytes();
         return changed;
+    }
+
+    void setRecords(CommunicatorActivity activity) {
+        recorded = activity.recorded();
+        lastCall = activity.lastCall();
+    }
+
+    void addLinkBytes(long bytes) {
+        linkBytes += bytes;
     }
 
     public void close() {
@@ -124,6 +141,38 @@ public final class CommunicatorRank {
     /** The last enqueued {@code seq_num}, or -1. */
     public long enqueued(String operation) {
         return enqueued.getOrDefault(operation, -1L);
+    }
+
+    /** Whether a peer has got further in some collective than its heartbeats or its records show of this one. */
+    public boolean isBehindFrontier() {
+        return communicator.operations().stream()
+                .anyMatch(operation -> Math.max(enqueued(operation), recorded.getOrDefault(operation, -1L))
+                        < communicator.frontier(operation));
+    }
+
+    /** Whether its records have caught up with its last heartbeat. */
+    boolean hasRecordedAll() {
+        return enqueued.entrySet().stream()
+                .allMatch(counter -> recorded.getOrDefault(counter.getKey(), -1L) >= counter.getValue());
+    }
+
+    public CommunicatorActivity.LastCall lastCall() {
+        return lastCall;
+    }
+
+    /** The bytes of its last enqueued call of that name, or 0 if heartbeats do not say. */
+    public long lastSize(String operation) {
+        return lastSizes.getOrDefault(operation, 0L);
+    }
+
+    /** The bytes of its collectives that it has handed to the network, finished or not; 0 if heartbeats do not say. */
+    public long postedBytes() {
+        return netBytes;
+    }
+
+    /** The bytes that its links have reported. */
+    public long linkBytes() {
+        return linkBytes;
     }
 
     public long enqueuedInAll() {

@@ -10,8 +10,11 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 
-/** What is abnormal on a node's GPUs, by DCGM's last readings. It supports a finding and never makes one. */
+/** What is abnormal on a node's GPUs and network ports, by the last readings. It places a finding and never makes one. */
 public final class GpuSymptoms {
+    /** For a symptom of the node as a whole. */
+    public static final int NO_GPU = -1;
+
     /** How long a reading, or an XID that was seen to appear, counts as evidence: NCCL's watchdog fires after this. */
     private static final long FRESH = 600 * SECOND;
     /** Two for each GPU of a node of eight. */
@@ -23,6 +26,8 @@ public final class GpuSymptoms {
     /** NVIDIA's codes for faults of the GPU or its links. Others, such as 13, 31 and 43, are mostly the program's. */
     private static final Set<Long> HARDWARE_XIDS = Set.of(48L, 62L, 64L, 74L, 79L, 95L, 119L, 120L, 140L);
 
+    private static final String XID_TEXT = "reported XID ";
+
     /** Which faults a symptom can explain. */
     public enum Bearing {
         NONE,
@@ -30,7 +35,8 @@ public final class GpuSymptoms {
         ANY
     }
 
-    public record Symptom(int gpu, String text, Bearing bearing) {}
+    /** @param since when it appeared, as far as known */
+    public record Symptom(int gpu, String text, Bearing bearing, long since) {}
 
     private List<Symptom> symptoms = List.of();
     private int gpuCount;
@@ -38,15 +44,35 @@ public final class GpuSymptoms {
 
     public void add(Hardware hardware, Tick tick) {
         List<Symptom> found = new ArrayList<>();
+        hardware.downPorts().forEach((port, age) -> {
+            if (age < FRESH / SECOND) {
+                found.add(new Symptom(
+                        NO_GPU, "Network port " + port + " went down", Bearing.ANY, tick.now() - age * SECOND));
+            }
+        });
         for (Hardware.Gpu gpu : hardware.gpus()) {
-            BiConsumer<String, Bearing> report =
-                    (text, bearing) -> found.add(new Symptom(gpu.index(), "GPU " + gpu.index() + " " + text, bearing));
+            long xidAge = gpu.readings().getOrDefault("XID_AGE_S", FRESH / SECOND);
+            BiConsumer<String, Bearing> report = (text, bearing) -> {
+                String whole = "GPU " + gpu.index() + " " + text;
+                boolean dated = bearing == Bearing.ANY && text.startsWith(XID_TEXT);
+                found.add(new Symptom(
+                        gpu.index(), whole, bearing, dated ? tick.now() - xidAge * SECOND : firstSeen(whole, tick)));
+            };
             checkClocks(gpu.readings(), tick.thresholds(), report);
             checkErrors(gpu.readings(), report);
         }
         symptoms = found.stream().limit(MAX_SYMPTOMS).toList();
         gpuCount = hardware.gpus().size();
         readAt = tick.now();
+    }
+
+    /** 0 for one that the node's first readings had already. */
+    private long firstSeen(String text, Tick tick) {
+        return symptoms.stream()
+                .filter(known -> known.text().equals(text))
+                .mapToLong(Symptom::since)
+                .findFirst()
+                .orElse(readAt == 0 ? 0 : tick.now());
     }
 
     /** None if the last readings are stale. */
@@ -87,7 +113,7 @@ public final class GpuSymptoms {
             // DCGM repeats the last code for ever, so only one that was seen to appear is evidence.
             boolean fresh = readings.getOrDefault("XID_AGE_S", Long.MAX_VALUE) < FRESH / SECOND;
             report.accept(
-                    "reported XID " + xid + (fresh ? "" : ", perhaps long ago"),
+                    XID_TEXT + xid + (fresh ? "" : ", perhaps long ago"),
                     fresh && HARDWARE_XIDS.contains(xid) ? Bearing.ANY : Bearing.NONE);
         }
         if (readings.getOrDefault("ROW_REMAP_FAILURE", 0L) != 0) {

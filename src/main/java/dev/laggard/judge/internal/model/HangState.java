@@ -11,7 +11,9 @@ public final class HangState {
         FINISHING,
         FINISHED,
         /** All processes are gone, whether or not that is a finding. */
-        GONE
+        GONE,
+        /** The scheduler says that it is over, and nothing is left to report. */
+        STOPPED
     }
 
     private Phase phase = Phase.RUNNING;
@@ -25,6 +27,9 @@ public final class HangState {
     private String signature = "";
     private long stalledSince;
     private long toleratedStallMicros;
+
+    /** When the scheduler was last known to hold the job suspended. */
+    long suspendedUntil;
 
     public Phase phase() {
         return phase;
@@ -49,6 +54,12 @@ public final class HangState {
         openedAt = now;
         chargedUpTo = since;
         lostMicros = 0;
+    }
+
+    /** A surer verdict takes over the open one's cost. */
+    public void replace(Kind kind, long now) {
+        open = kind;
+        openedAt = now;
     }
 
     public void close() {

@@ -9,15 +9,23 @@ public final class HeartbeatTimer {
     /** One early message, such as the one at exit, shortens the interval by no more than this part of it. */
     private static final int MAX_SHRINK_DIVISOR = 8;
 
+    /** Timers keep their beat to a few milliseconds. A message that is a hundredth of an interval early is off it. */
+    private static final int EARLY_DIVISOR = 100;
+
+    /** The same for short intervals: a busy host can run a thread this late. */
+    private static final long MIN_EARLY = SECOND / 20;
+
     private long arrivedAt;
     private long sentAt;
     private long interval;
     private long lastTs;
     private long lastGap;
+    private boolean early;
 
     void add(long nodeTs, long sent, long now) {
         long gap = nodeTs - lastTs;
         if (arrivedAt != 0 && gap > 0 && gap < MAX_INTERVAL) {
+            early = isOffSchedule(nodeTs);
             // A lost message makes one long gap, which must not lengthen the interval.
             long usual = lastGap == 0 ? gap : Math.min(gap, lastGap);
             interval = Math.max(usual, interval - interval / MAX_SHRINK_DIVISOR);
@@ -26,6 +34,17 @@ public final class HeartbeatTimer {
         arrivedAt = now;
         sentAt = Math.max(sentAt, sent);
         lastTs = nodeTs;
+    }
+
+    /** Whether a message with this stamp comes before its time, and not just after one that was late. */
+    boolean isOffSchedule(long nodeTs) {
+        long late = Math.max(0, lastGap - interval);
+        return nodeTs - lastTs + (late < interval / 2 ? late : 0)
+                < interval - Math.max(MIN_EARLY, interval / EARLY_DIVISOR);
+    }
+
+    boolean wasOffSchedule() {
+        return early;
     }
 
     public boolean isKnown() {

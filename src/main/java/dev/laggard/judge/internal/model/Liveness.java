@@ -9,7 +9,7 @@ public enum Liveness {
     UNREACHABLE,
     /** Its node's pulses no longer list it. */
     EXITED,
-    /** It closed its communicators. */
+    /** It closed its communicators, at a clean end or in an abort. */
     CLOSED,
     /** It has only ever sent operations, whose absence proves nothing. */
     NO_LIVENESS_SOURCE;
@@ -19,14 +19,14 @@ public enum Liveness {
         if (process.hasClosedAll()) {
             return CLOSED;
         }
-        boolean clean = process.showsCleanExit();
+        boolean closed = process.showsClose();
         if (process.droppedAt() != 0) {
-            return clean ? CLOSED : EXITED;
+            return closed ? CLOSED : EXITED;
         }
         HeartbeatTimer heartbeats = process.heartbeats();
         HeartbeatTimer pidReports = process.pidReports();
         if (!heartbeats.isKnown() && !pidReports.isKnown()) {
-            return clean && tick.silenceSince(process.lastOperations()) > tick.thresholds().minSilence
+            return closed && tick.silenceSince(process.lastOperations()) > tick.thresholds().minSilence
                     ? CLOSED
                     : NO_LIVENESS_SOURCE;
         }
@@ -34,7 +34,7 @@ public enum Liveness {
         if (!isOverdue(own, Math.max(own.arrivedAt(), process.lastOperations()), jobInterval, tick)) {
             return ALIVE;
         }
-        if (clean) {
+        if (closed) {
             return CLOSED;
         }
         boolean listed = pidReports.isKnown() && !isOverdue(pidReports, pidReports.arrivedAt(), jobInterval, tick);

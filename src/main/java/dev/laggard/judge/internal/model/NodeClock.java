@@ -17,12 +17,17 @@ public final class NodeClock {
 
     /** Learns from a message that is sent as soon as it is written. */
     public void observe(long nodeTs, long now) {
+        observeOffset(now - nodeTs, now);
+    }
+
+    /** @param seen the exact time from such a message's stamp to its arrival */
+    public void observeOffset(long seen, long now) {
         if (now - windowStart >= WINDOW) {
             earlierOffset = offset;
             offset = UNKNOWN;
             windowStart = now;
         }
-        offset = Math.min(offset, now - nodeTs);
+        offset = Math.min(offset, seen);
     }
 
     public boolean isKnown() {

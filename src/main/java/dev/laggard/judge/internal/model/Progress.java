@@ -1,6 +1,6 @@
 package dev.laggard.judge.internal.model;
 
-/** When a job last made progress, and the gaps between its recent signs of progress. */
+/** When a job or a communicator last made progress, and the gaps between its recent signs of progress. */
 public final class Progress {
     /** Five minutes of 10 s heartbeats. */
     private static final int GAPS_KEPT = 32;
@@ -23,6 +23,15 @@ public final class Progress {
             longestGap = isStarting() ? 0 : Math.max(longestGap, gap);
             gaps[(int) (signs++ % GAPS_KEPT)] = gap;
             last = estimate;
+        }
+    }
+
+    /** Counts the signs that came all at once, in an agent's backlog, as that many with this gap between them. */
+    void catchUp(long shownSigns, long gap) {
+        if (isStarting() && shownSigns >= START_UP_SIGNS) {
+            while (signs < Math.min(shownSigns, GAPS_KEPT)) {
+                gaps[(int) signs++] = gap;
+            }
         }
     }
 

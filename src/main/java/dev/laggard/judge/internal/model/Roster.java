@@ -118,6 +118,13 @@ public final class Roster {
         grouped = false;
     }
 
+    /** Makes one job of processes that no communicator is known to connect. */
+    public void bind(List<TrainingProcess> launched) {
+        int launchId = ++lastId;
+        launched.forEach(process -> process.launchId = launchId);
+        grouped = false;
+    }
+
     /** Who sends to whom has changed, and with it perhaps the pipeline's stages. */
     public void reshape() {
         grouped = false;
@@ -143,6 +150,10 @@ public final class Roster {
                 }
             }
         }
+    }
+
+    public void removeMemberships(TrainingProcess process, Predicate<CommunicatorRank> gone) {
+        linked &= !process.memberships.removeIf(gone);
     }
 
     /** Spares those that still have a process. */
@@ -190,7 +201,7 @@ public final class Roster {
         for (int i = 0; i < processes.size(); i++) {
             TrainingProcess process = processes.get(i);
             int root = sets.find(i);
-            if (process.memberships.isEmpty()) {
+            if (process.memberships.isEmpty() && process.launchId == 0) {
                 process.jobId = 0;
                 continue;
             }
@@ -214,6 +225,9 @@ public final class Roster {
             Integer index = i;
             if (process.jobId != 0) {
                 sets.union(i, firstInJob.computeIfAbsent(process.jobId, id -> index));
+            }
+            if (process.launchId != 0) {
+                sets.union(i, firstInJob.computeIfAbsent(process.launchId, id -> index));
             }
             for (CommunicatorRank member : process.memberships) {
                 sets.union(i, firstInCommunicator.computeIfAbsent(member.communicator, communicator -> index));

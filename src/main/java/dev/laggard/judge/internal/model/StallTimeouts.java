@@ -33,8 +33,13 @@ public record StallTimeouts(
     private static final int HEARTBEAT_SLACK_DIVISOR = 5;
 
     public static StallTimeouts of(TrainingJob job, Tick tick) {
+        return of(job, job.progress(), tick);
+    }
+
+    /** @param progress of the job, or of a part of it */
+    public static StallTimeouts of(TrainingJob job, Progress progress, Tick tick) {
         return new StallTimeouts(
-                job.progress(),
+                progress,
                 job.firstSeen(),
                 job.stepMicros(),
                 job.heartbeatInterval(),

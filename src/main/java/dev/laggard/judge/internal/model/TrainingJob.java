@@ -5,17 +5,24 @@ import dev.laggard.judge.internal.incident.IncidentLifecycle;
 import dev.laggard.judge.internal.incident.Incidents;
 import dev.laggard.judge.internal.incident.Subject;
 import dev.laggard.telemetry.Fact;
+import dev.laggard.telemetry.JobState;
 import dev.laggard.telemetry.Source;
 import dev.laggard.verdict.Finding;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Processes that communicators connect: one attempt of one training job. */
 @SuppressWarnings("EnumOrdinal") // only indexes transient counts
 public final class TrainingJob {
+    /** What people know a job by. They become labels of its entries. */
+    private static final List<Fact> LABEL_FACTS = List.of(Fact.JOB_NAME, Fact.USER, Fact.PARTITION, Fact.ARRAY_TASK);
+
     private final int id;
     private final long firstSeen;
     private final Progress progress = new Progress();
@@ -36,6 +43,8 @@ public final class TrainingJob {
     private transient long heartbeatInterval;
     private transient long stepMicros;
     private transient boolean hasOperations;
+    private transient JobState.@Nullable State schedulerEnd;
+    private transient long schedulerEndAt;
     private final transient int[] countByLiveness = new int[Liveness.values().length];
 
     TrainingJob(int id, long firstSeen) {
@@ -46,6 +55,26 @@ public final class TrainingJob {
     @SuppressWarnings("unused") // for stored state
     private TrainingJob() {
         this(0, 0);
+    }
+
+    /** The tick as this job sees it: while the scheduler holds it suspended, silence proves nothing. */
+    public Tick excusingSuspension(Tick tick) {
+        boolean suspended = false;
+        boolean ended = false;
+        for (TrainingProcess process : processes) {
+            SchedulerWord word = process.schedulerWord();
+            // The word lapses with its agent, whose pulses keep the process heard.
+            suspended |= word.state() == JobState.State.SUSPENDED
+                    && process.droppedAt() == 0
+                    && tick.now() - process.lastHeard() < tick.thresholds().stallTimeout;
+            ended |= word.isEnd();
+        }
+        hangs.suspendedUntil = suspended && !ended ? tick.now() : hangs.suspendedUntil;
+        return tick.excusedUntil(hangs.suspendedUntil);
+    }
+
+    public boolean isSuspended(Tick tick) {
+        return hangs.suspendedUntil == tick.now();
     }
 
     /** Brings each process's liveness and the job's progress up to this tick. */
@@ -65,6 +94,7 @@ public final class TrainingJob {
             hasOperations |= process.lastOperations() != 0;
             lastProgress = Math.max(lastProgress, process.lastProgress());
             lowerBound = Math.max(lowerBound, process.lastProgressLowerBound());
+            progress.catchUp(process.signs(), process.signGap());
         }
         Arrays.fill(countByLiveness, 0);
         for (TrainingProcess process : processes) {
@@ -72,9 +102,40 @@ public final class TrainingJob {
             countByLiveness[process.liveness.ordinal()]++;
         }
         progress.update(lastProgress, lowerBound, tick);
+        communicators.forEach(communicator -> communicator.refresh(tick));
+        refreshSchedulerEnd(tick);
         if (tick.now() == firstSeen || tick.isEvery(tick.thresholds().statusEvery)) {
             describe();
         }
+    }
+
+    private void refreshSchedulerEnd(Tick tick) {
+        schedulerEnd = null;
+        schedulerEndAt = 0;
+        boolean allAreEnding = true;
+        for (TrainingProcess process : processes) {
+            SchedulerWord word = process.schedulerWord();
+            JobState.State state = word.state();
+            if (state != null && state.isEnd()) {
+                schedulerEnd = schedulerEnd == null || state.compareTo(schedulerEnd) > 0 ? state : schedulerEnd;
+                schedulerEndAt = Math.max(schedulerEndAt, word.since());
+            } else {
+                allAreEnding &= process.liveness.hasLeft();
+            }
+        }
+        boolean wentOn = progress.lowerBound() > schedulerEndAt + tick.thresholds().teardown;
+        if (wentOn || (schedulerEnd == JobState.State.TERMINATED && !allAreEnding)) {
+            schedulerEnd = null;
+        }
+    }
+
+    /** How the scheduler says that the whole job ended; null if it has not, or the job has worked on since. */
+    public JobState.@Nullable State schedulerEnd() {
+        return schedulerEnd;
+    }
+
+    public long schedulerEndAt() {
+        return schedulerEndAt;
     }
 
     private void describe() {
@@ -91,7 +152,17 @@ public final class TrainingJob {
                 source.fact(Fact.ATTEMPT),
                 source.fact(Fact.RAY_JOB_ID),
                 source.fact(Fact.RAY_SUBMISSION_ID),
-                source.labels());
+                labels(source));
+    }
+
+    private static Map<String, String> labels(Source source) {
+        Map<String, String> labels = new TreeMap<>(source.labels());
+        for (Fact fact : LABEL_FACTS) {
+            if (!source.fact(fact).isEmpty()) {
+                labels.put(fact.field(), source.fact(fact));
+            }
+        }
+        return labels;
     }
 
     /** Later jobs have higher ids. */
@@ -166,7 +237,7 @@ public final class TrainingJob {
     }
 
     public boolean hasEnded() {
-        return hangs.phase() == HangState.Phase.FINISHED || hangs.phase() == HangState.Phase.GONE;
+        return hangs.phase() != HangState.Phase.RUNNING && hangs.phase() != HangState.Phase.FINISHING;
     }
 
     public long lastHeard() {

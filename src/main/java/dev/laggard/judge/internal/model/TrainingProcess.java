@@ -4,8 +4,10 @@ import static dev.laggard.settings.Durations.SECOND;
 
 import dev.laggard.telemetry.Fact;
 import dev.laggard.telemetry.Heartbeat;
+import dev.laggard.telemetry.JobState;
 import dev.laggard.telemetry.Link;
 import dev.laggard.telemetry.Source;
+import dev.laggard.track.CommunicatorActivity;
 import dev.laggard.track.ProcessDigest;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,9 +23,15 @@ public final class TrainingProcess {
      */
     private static final long MAX_BACKDATING = 15 * SECOND;
 
+    /** With fewer heartbeats that showed progress, their schedule may not be known yet. */
+    private static final int MIN_SIGNS_FOR_SCHEDULE = 2;
+
     // The roster keeps these.
     int id;
     int jobId;
+
+    /** Processes with the same one are one job although no communicator shows it; 0 for most. */
+    int launchId;
     /** Another process has its pid now. */
     boolean replaced;
 
@@ -38,10 +46,21 @@ public final class TrainingProcess {
     private boolean reportsCloses;
     private boolean lastBeatClosed;
 
+    /** When a heartbeat first listed no open communicator. */
+    private long closedAt;
+
+    // How many heartbeats showed progress, when the last one did, and the longest gap lately between two.
+    private long signs;
+    private long lastSignAt;
+    private long signGap;
+
     private final HeartbeatTimer pidReports = new HeartbeatTimer();
     private long droppedAt;
+    private boolean droppedOffSchedule;
     /** Anything that the process wrote after this shows the pulse that dropped it to be wrong. */
     private long droppedTs;
+
+    private final SchedulerWord schedulerWord = new SchedulerWord();
 
     private long linkMeasuredAt;
     private long lastOperations;
@@ -79,6 +98,14 @@ public final class TrainingProcess {
         heartbeats.add(heartbeat.ts(), node.clock().toArrivalTime(heartbeat.ts(), now), now);
         reportsCloses = heartbeat.reportsCloses();
         lastBeatClosed = !heartbeat.closed().isEmpty();
+        schedulerWord.onHeartbeat(heartbeats.sentAt());
+        if (!heartbeat.active().isEmpty()) {
+            closedAt = 0;
+        } else if (closedAt == 0
+                && reportsCloses
+                && (lastBeatClosed || memberships.stream().anyMatch(CommunicatorRank::isListed))) {
+            closedAt = heartbeats.sentAt();
+        }
         if (heartbeat.ts() > droppedTs && !heartbeat.active().isEmpty()) {
             droppedAt = 0;
         }
@@ -91,12 +118,27 @@ public final class TrainingProcess {
 
     /** @param previousBeat when the heartbeat before this one was sent, which is all that a change proves */
     public void onCounters(CommunicatorRank member, Heartbeat.Active counters, long previousBeat, long now) {
+        long sentAt = heartbeats.sentAt();
         if (member.setCounters(counters)) {
-            noteProgress(previousBeat, previousBeat, now);
+            noteProgress(member, previousBeat, previousBeat, now);
+            countSign(sentAt);
         }
-        if (member.communicator().advanceFrontier(counters.enqueued())) {
-            noteProgress(Math.max(heartbeats.sentAt(), now - MAX_BACKDATING), 0, now);
+        if (member.communicator().advanceFrontier(counters.enqueued(), sentAt)) {
+            noteProgress(member, Math.max(sentAt, now - MAX_BACKDATING), 0, now);
         }
+        member.communicator().noteCalls(counters.netBytes() > 0, false);
+    }
+
+    private void countSign(long sentAt) {
+        if (sentAt > lastSignAt) {
+            signGap = signs == 0 ? 0 : Math.max(sentAt - lastSignAt, signGap / 2);
+            signs++;
+            lastSignAt = sentAt;
+        }
+    }
+
+    public void onJobState(JobState.State state, long now) {
+        schedulerWord.add(state, droppedAt != 0 || closedAt != 0, now);
     }
 
     /** @param listed whether its node's pulse has its pid */
@@ -109,17 +151,24 @@ public final class TrainingProcess {
         if (listed && !hasClosedAll()) {
             pidReports.add(nodeTs, sentAt, now);
             lastHeard = now;
-        } else if (!listed && pidReports.isKnown() && !heartbeats.isAfter(nodeTs)) {
+        } else if (!listed && (pidReports.isKnown() || isOnlyAnnounced(sentAt)) && !heartbeats.isAfter(nodeTs)) {
             droppedAt = Math.max(lastAlive(), sentAt);
             droppedTs = nodeTs;
+            droppedOffSchedule = pidReports.isOffSchedule(nodeTs);
         }
+    }
+
+    /** A process can start and die between two pulses. */
+    private boolean isOnlyAnnounced(long time) {
+        return announcedAt != 0 && announcedAt < time && !heartbeats.isKnown() && lastOperations == 0;
     }
 
     public void onLink(CommunicatorRank sender, Link link, long now) {
         if (node.clock().isKnown()) {
             long windowStart = node.clock().toArrivalTime(link.ts(), now) - link.durMicros();
-            noteProgress(windowStart, windowStart, now);
+            noteProgress(sender, windowStart, windowStart, now);
         }
+        sender.addLinkBytes(link.bytes());
         linkMeasuredAt = sender.measure(link, now) ? now : linkMeasuredAt;
     }
 
@@ -131,11 +180,34 @@ public final class TrainingProcess {
         if (activity.latest() > droppedTs) {
             droppedAt = 0;
         }
-        long at = node.clock().toArrivalTime(activity.latest(), now);
-        noteProgress(Math.max(at, now - MAX_BACKDATING), node.clock().isKnown() ? at : 0, now);
+        // What a close flushes from the buffer is no news, however late it comes.
+        boolean isFlush = closedAt != 0
+                || activity.communicators().stream()
+                        .anyMatch(each -> each.lastCall() == CommunicatorActivity.LastCall.UNFINISHED);
+        long earliest = isFlush && node.clock().isKnown() ? 0 : now - MAX_BACKDATING;
+        noteRecords(null, activity.latest(), earliest, now);
+        for (CommunicatorActivity each : activity.communicators()) {
+            CommunicatorRank member = membership(each.comm());
+            if (member != null) {
+                member.setRecords(each);
+                member.communicator().noteCalls(each.carriesData(), each.anyTimed());
+                member.communicator()
+                        .advanceFrontier(each.recorded(), node.clock().toArrivalTime(each.latest(), now));
+                // Another communicator's records can push these out of the buffer long after they were made.
+ noteRecords(member, each.latest(), 0, now);
+            }
+        }
     }
 
-    private void noteProgress(long estimate, long lowerBound, long now) {
+    private void noteRecords(@Nullable CommunicatorRank member, long latestTs, long earliest, long now) {
+        long at = node.clock().toArrivalTime(latestTs, now);
+        noteProgress(member, Math.max(at, earliest), node.clock().isKnown() ? at : 0, now);
+    }
+
+    private void noteProgress(@Nullable CommunicatorRank member, long estimate, long lowerBound, long now) {
+        if (member != null) {
+            member.communicator().noteProgress(estimate, lowerBound);
+        }
         lastProgress = Math.max(lastProgress, estimate);
         lastProgressLowerBound = Math.max(lastProgressLowerBound, lowerBound);
         changedAt = now;
@@ -228,12 +300,64 @@ public final class TrainingProcess {
 
     /** The last proof of life. Operations are none, because they may have lain in a buffer. */
     public long lastAlive() {
-        return Math.max(heartbeats.sentAt(), pidReports.sentAt());
+        long proven = Math.max(heartbeats.sentAt(), pidReports.sentAt());
+        return proven == 0 && droppedAt != 0 ? announcedAt : proven;
     }
 
-    /** Whether its last words were those of a clean exit: a close or, without heartbeats, a flushed file. */
-    boolean showsCleanExit() {
-        return heartbeats.isKnown() ? lastBeatClosed : flushed;
+    /** When it closed its communicators, if it did: that is its last heartbeat unless one said so. */
+    public long closedAt() {
+        return closedAt != 0 ? closedAt : heartbeats.sentAt();
+    }
+
+    /** Whether the pulse that dropped it came before its time, which shows an agent that reports exits at once. */
+    public boolean wasDroppedOffSchedule() {
+        return droppedAt != 0 && droppedOffSchedule;
+    }
+
+    public SchedulerWord schedulerWord() {
+        return schedulerWord;
+    }
+
+    public boolean makesSends() {
+        return memberships.stream().anyMatch(member -> !member.sendPeers().isEmpty());
+    }
+
+    public boolean isInJobWith(TrainingProcess other) {
+        return jobId == other.jobId;
+    }
+
+    /** Whether it is gone, and never named a communicator by which its job could be found. */
+    public boolean hasVanishedUnattached(Tick tick) {
+        return jobId == 0
+                && !heartbeats.isKnown()
+                && lastOperations == 0
+                && Liveness.of(this, tick.thresholds().assumedInterval, tick).hasVanished();
+    }
+
+    /** Whether its records reach as far as its heartbeats, as they do once a close has flushed the file. */
+    public boolean hasRecordedAll() {
+        return lastOperations != 0 && memberships.stream().allMatch(CommunicatorRank::hasRecordedAll);
+    }
+
+    /**
+     * Whether its last words were those of closing. NCCL before 2.27 reports no close, and leaves only a flushed file and
+     * a heartbeat off its schedule.
+     */
+    boolean showsClose() {
+        if (!heartbeats.isKnown()) {
+            return flushed;
+        }
+        boolean offSchedule =
+                heartbeats.wasOffSchedule() || (signs < MIN_SIGNS_FOR_SCHEDULE && (flushed || lastBeatClosed));
+        return closedAt != 0 || (reportsCloses && offSchedule && (lastOperations == 0 || hasRecordedAll()));
+    }
+
+    long signs() {
+        return signs;
+    }
+
+    long signGap() {
+        return signGap;
     }
 
     /** Whether a clean exit would have shown in its telemetry. */

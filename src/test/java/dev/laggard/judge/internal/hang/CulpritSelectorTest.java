@@ -67,8 +67,8 @@ class CulpritSelectorTest {
     void theSampleOfWaitsLeadsFromTheCulpritOutwards() {
         TrainingJob job = job("0:9 1:9 2:8; 2:71 3:70");
 
-        List<Evidence.Wait> waits =
-                new WaitGraph(job, process -> true).sampleWaits(select(job, -1).culprits());
+        List<Evidence.Wait> waits = new WaitGraph(job, job.communicators(), process -> true)
+                .sampleWaits(select(job, -1).culprits());
 
         assertThat(waits)
                 .map(wait -> wait.waiters() + " at " + wait.waiterSeq() + " for "
@@ -77,8 +77,8 @@ class CulpritSelectorTest {
     }
 
     private static CulpritSelector.Selection select(TrainingJob job, int unheard) {
-        WaitGraph graph =
-                new WaitGraph(job, process -> !process.node().instance().equals("" + unheard));
+        WaitGraph graph = new WaitGraph(
+                job, job.communicators(), process -> !process.node().instance().equals("" + unheard));
         return new CulpritSelector(job, graph).select();
     }
 

@@ -1,0 +1,51 @@
+package dev.laggard.judge.internal.hang;
+
+import dev.laggard.judge.internal.model.Communicator;
+import dev.laggard.judge.internal.model.CommunicatorRank;
+import dev.laggard.judge.internal.model.Liveness;
+import dev.laggard.judge.internal.model.TrainingJob;
+import dev.laggard.judge.internal.model.TrainingProcess;
+import dev.laggard.track.CommunicatorActivity;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * What a process left behind when it closed. NCCL reports an abort and a clean end alike, but the last close flushes the
+ * latency file, so its records say exactly how far the process had got.
+ */
+final class Endings {
+    private Endings() {}
+
+    /** Whether a call of its own was stuck or cut off. */
+    static boolean leftUnfinished(TrainingProcess process) {
+        return process.memberships().stream()
+                .anyMatch(member -> member.lastCall() == CommunicatorActivity.LastCall.UNFINISHED);
+    }
+
+    /** Whether a peer has enqueued a collective that the process never will. */
+    static boolean leftOthersWaiting(TrainingProcess process) {
+        return process.hasRecordedAll() && process.memberships().stream().anyMatch(CommunicatorRank::isBehindFrontier);
+    }
+
+    /** Whether its records would show every call in which a peer could be waiting for it. */
+    static boolean showsAllWaits(TrainingProcess process) {
+        return process.hasRecordedAll() && !process.makesSends();
+    }
+
+    /** Whether the processes that closed did so with work undone. */
+    static boolean isAbort(TrainingJob job) {
+        return job.communicators().stream().anyMatch(Endings::endsUnfinished)
+                || job.processes().stream()
+                        .anyMatch(process -> process.liveness() == Liveness.CLOSED && leftOthersWaiting(process));
+    }
+
+    /** One rank's timed record shows that a call finished for all, however long the others had to wait. */
+    private static boolean endsUnfinished(Communicator communicator) {
+        Set<CommunicatorActivity.LastCall> lastCalls = communicator.members().stream()
+                .filter(member -> member.process().liveness() == Liveness.CLOSED)
+                .map(CommunicatorRank::lastCall)
+                .collect(Collectors.toSet());
+        return lastCalls.contains(CommunicatorActivity.LastCall.UNFINISHED)
+                && !lastCalls.contains(CommunicatorActivity.LastCall.FINISHED);
+    }
+}

@@ -1,0 +1,92 @@
+package dev.laggard.judge.internal.hang;
+
+import dev.laggard.judge.internal.model.CommunicatorRank;
+import dev.laggard.judge.internal.model.Node;
+import dev.laggard.judge.internal.model.TrainingJob;
+import dev.laggard.judge.internal.model.TrainingProcess;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Looks inside a stuck collective. Ranks that reached it have posted their first bytes to the network, and one whose GPU
+ * never got there has posted none, however far its CPU has enqueued.
+ *
+ * <p>The counts run from the start, so only ranks that always send alike can be compared. Those with the highest
+ * total have reached the call, and those short of it are awaited.
+ */
+final class PostedBytes {
+    /** CoMMA's own line between small and large collectives. */
+    private static final long SMALL_BYTES = 64 * 1024;
+
+    private final Set<TrainingProcess> waiting = new HashSet<>();
+    private final Map<TrainingProcess, String> awaited = new LinkedHashMap<>();
+
+    /** A small call has one sender on each node, who waits for the node's other ranks. */
+    private final Set<TrainingProcess> sendsForItsNode = new HashSet<>();
+
+    private PostedBytes() {}
+
+    static Placement place(WaitGraph graph) {
+        PostedBytes posted = new PostedBytes();
+        graph.communicators().forEach(communicator -> posted.compare(graph.counted(communicator)));
+        List<TrainingProcess> last = posted.awaited.keySet().stream()
+                .filter(process -> !posted.waiting.contains(process))
+                .toList();
+        if (TrainingJob.countNodes(last) != 1 || last.stream().anyMatch(PostedBytes::sendsToOtherNodes)) {
+            return Placement.NONE;
+        }
+        String fact = posted.awaited.getOrDefault(last.get(0), "");
+        boolean ownCall = last.stream().noneMatch(posted.sendsForItsNode::contains);
+        return Placement.onNode(Placement.Basis.POSTED_BYTES, last.get(0).node(), ownCall ? last : List.of(), fact);
+    }
+
+    private void compare(List<CommunicatorRank> members) {
+        List<CommunicatorRank> senders =
+                members.stream().filter(member -> member.postedBytes() > 0).toList();
+        long most =
+                senders.stream().mapToLong(CommunicatorRank::postedBytes).max().orElse(0);
+        Map<Boolean, List<CommunicatorRank>> byTotal =
+                senders.stream().collect(Collectors.partitioningBy(member -> member.postedBytes() == most));
+        List<CommunicatorRank> reached = byTotal.getOrDefault(true, List.of());
+        List<CommunicatorRank> shortOfIt = byTotal.getOrDefault(false, List.of()).stream()
+                .filter(member -> isShortInUnfinishedCalls(member, reached.get(0)))
+                .toList();
+        if (shortOfIt.isEmpty()) {
+            return;
+        }
+        reached.forEach(member -> waiting.add(member.process()));
+        for (CommunicatorRank member : withoutTreeRoot(shortOfIt, members)) {
+            awaited.putIfAbsent(member.process(), PlacementText.postedLess(member, reached.size(), most));
+            if (most - member.postedBytes() <= SMALL_BYTES) {
+                sendsForItsNode.add(member.process());
+            }
+        }
+    }
+
+    /** Of an odd number of nodes, the first is a leaf in neither of NCCL's two trees, and sends only after its subtree. */
+    private static List<CommunicatorRank> withoutTreeRoot(List<CommunicatorRank> shortOfIt, List<CommunicatorRank> members) {
+        Node root = members.get(0).node();
+        List<CommunicatorRank> others =
+                shortOfIt.stream().filter(member -> member.node() != root).toList();
+        long nodes = members.stream().map(CommunicatorRank::node).distinct().count();
+        return nodes % 2 == 1 && !others.isEmpty() ? others : shortOfIt;
+    }
+
+    /** LINK lines sum the steps of finished calls. A rank that is as short there, as after a broadcast, just sends less. */
+    private static boolean isShortInUnfinishedCalls(CommunicatorRank member, CommunicatorRank reached) {
+        long posted = reached.postedBytes() - member.postedBytes();
+        long finished = reached.linkBytes() - member.linkBytes();
+        return 2 * Math.abs(posted - finished) > posted;
+    }
+
+    /** Such a process may be waiting in a send or a receive, whose bytes are not counted. */
+    private static boolean sendsToOtherNodes(TrainingProcess process) {
+        return process.memberships().stream()
+                .anyMatch(member -> member.communicator().spansNodes()
+                        && !member.sendPeers().isEmpty());
+    }
+}
