@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.util.JsonFormat;
+import dev.laggard.decode.internal.CommaProtos.Event;
 import dev.laggard.telemetry.Heartbeat;
 import java.util.Base64;
 import java.util.Collections;
@@ -24,7 +25,13 @@ class HeartbeatTest {
     private static final Heartbeat EXPECTED = new Heartbeat(
             Samples.T0 + 1_000_000,
             List.of(new Heartbeat.Active(
-                    Samples.COMM, 3, Map.of("all_reduce", 12L), 900, Map.of(4, 2_000L), Map.of(2, 65_536L), Map.of("all_reduce", 1_024L))),
+                    Samples.COMM,
+                    3,
+                    Map.of("all_reduce", 12L),
+                    900,
+                    Map.of(4, 2_000L),
+                    Map.of(2, 65_536L),
+                    Map.of("all_reduce", 1_024L))),
             List.of(new Heartbeat.Closed(0xab, 0)),
             true);
 

@@ -88,7 +88,8 @@ final class CulpritSelector {
             return Selection.of(Shape.MOST_ARE_BEHIND, List.of(), candidates);
         }
         // Whole nodes that are behind together are a group whose calls go unrecorded, as all-to-all is under DeepEP.
-        List<TrainingProcess> processes = awaited.stream().map(WaitNode::process).toList();
+        List<TrainingProcess> processes =
+                awaited.stream().map(WaitNode::process).toList();
         if (!cycle && TrainingJob.countNodes(processes) > 1 && fillTheirNodes(processes)) {
             return Selection.of(Shape.AMBIGUOUS, List.of(), candidates);
         }

@@ -68,7 +68,8 @@ final class PostedBytes {
     }
 
     /** Of an odd number of nodes, the first is a leaf in neither of NCCL's two trees, and sends only after its subtree. */
-    private static List<CommunicatorRank> withoutTreeRoot(List<CommunicatorRank> shortOfIt, List<CommunicatorRank> members) {
+    private static List<CommunicatorRank> withoutTreeRoot(
+            List<CommunicatorRank> shortOfIt, List<CommunicatorRank> members) {
         Node root = members.get(0).node();
         List<CommunicatorRank> others =
                 shortOfIt.stream().filter(member -> member.node() != root).toList();
@@ -76,11 +77,12 @@ final class PostedBytes {
         return nodes % 2 == 1 && !others.isEmpty() ? others : shortOfIt;
     }
 
-    /** LINK lines sum the steps of finished calls. A rank that is as short there, as after a broadcast, just sends less. */
+    /** LINK lines sum the steps of finished calls. A rank that is as short there, as after a broadcast, or short by half,
+     * just sends less. */
     private static boolean isShortInUnfinishedCalls(CommunicatorRank member, CommunicatorRank reached) {
         long posted = reached.postedBytes() - member.postedBytes();
         long finished = reached.linkBytes() - member.linkBytes();
-        return 2 * Math.abs(posted - finished) > posted;
+        return 2 * Math.abs(posted - finished) > posted && posted < member.postedBytes();
     }
 
     /** Such a process may be waiting in a send or a receive, whose bytes are not counted. */

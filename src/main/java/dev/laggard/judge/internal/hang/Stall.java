@@ -63,7 +63,8 @@ record Stall(
         List<TrainingProcess> culprits = selection.culprits();
         boolean mayBeVictims = selection.shape() == CulpritSelector.Shape.CHAIN
                 && TrainingJob.countNodes(culprits) == 1
-                && (CulpritSelector.fillTheirNodes(culprits) || culprits.stream().anyMatch(TrainingProcess::makesSends));
+                && (CulpritSelector.fillTheirNodes(culprits)
+                        || culprits.stream().anyMatch(TrainingProcess::makesSends));
         return mayBeVictims
                 ? Placement.onNode(Placement.Basis.COUNTERS, culprits.get(0).node(), culprits, "")
                 : Placement.of(Placement.Basis.COUNTERS, culprits, "");

@@ -112,7 +112,7 @@ record Standstill(long since, Progress progress, List<Communicator> communicator
                 .anyMatch(communicator -> usual.includes(communicator) || !isAnotherThreads.test(communicator));
     }
 
-    /** Who is behind in a communicator, and who is not, among those that have reported since it stopped. */
+    /** Who is behind in a communicator, and who is ahead, among those that have reported since it stopped. */
     private record Wait(Communicator communicator, List<TrainingProcess> awaited, List<TrainingProcess> waiters) {
         static Wait in(Communicator communicator) {
             Wait wait = new Wait(communicator, new ArrayList<>(), new ArrayList<>());
@@ -122,8 +122,15 @@ record Standstill(long since, Progress progress, List<Communicator> communicator
                             && member.process().heartbeats().sentAt()
                                     > communicator.progress().last())
                     .toList();
-            for (CommunicatorRank member : reported) {
-                (member.isBehindFrontier() ? wait.awaited() : wait.waiters()).add(member.process());
+            for (String operation : communicator.operations()) {
+                long most = reported.stream()
+                        .mapToLong(member -> member.enqueued(operation))
+                        .max()
+                        .orElse(0);
+                if (reported.stream().anyMatch(member -> member.enqueued(operation) < most)) {
+                    reported.forEach(member -> (member.enqueued(operation) < most ? wait.awaited() : wait.waiters())
+                            .add(member.process()));
+                }
             }
             return wait;
         }

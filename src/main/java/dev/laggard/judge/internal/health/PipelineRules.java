@@ -87,7 +87,9 @@ public final class PipelineRules {
         List<TrainingProcess> waiting = roster.processes().stream()
                 .filter(process ->
                         process.announcedAt() != 0 && !process.heartbeats().isKnown() && process.lastOperations() == 0)
-                .filter(process -> process.droppedAt() == 0 && !process.isReplaced())
+                .filter(process -> !process.isReplaced()
+                        && (process.droppedAt() == 0
+                                || (!process.isInJob() && !process.pidReports().isKnown())))
                 .filter(process -> tick.silenceSince(process.announcedAt()) > tick.thresholds().startupTimeout)
                 .toList();
         return waiting.isEmpty() ? null : PipelineText.notStarted(waiting);

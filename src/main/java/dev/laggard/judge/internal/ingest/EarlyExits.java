@@ -49,8 +49,13 @@ public final class EarlyExits {
         List<TrainingProcess> launched = roster.processes().stream()
                 .filter(process -> livedTogether(process, gone) && launch.equals(Launch.of(process)))
                 .toList();
-        // More than the world's size are several jobs that nothing tells apart.
-        if (launched.size() > 1 && launched.size() <= launch.worldSize()) {
+        // A rank that comes twice shows several jobs that nothing tells apart, or a helper that inherited its
+        // variables.
+        long ranks = launched.stream()
+                .mapToInt(process -> process.number(Fact.GLOBAL_RANK))
+                .distinct()
+                .count();
+        if (ranks > 1 && ranks == launched.size()) {
             roster.bind(launched);
         }
     }

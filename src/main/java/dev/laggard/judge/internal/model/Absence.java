@@ -60,7 +60,7 @@ public record Absence(TrainingJob job, Tick tick) {
         if (job.progress().lowerBound() > stoppedBy) {
             long workedUntil = job.hangs().stalledSince() != 0 ? 0 : lastSign(absent) - interval(absent) - runOn();
             for (CommunicatorRank member : absent.memberships()) {
-                Progress work = workOfAPeer(member);
+                Progress work = workOfAPeer(member, stoppedBy);
                 if (work != null
                         && !work.isStarting()
                         && work.lowerBound() <= stoppedBy
@@ -72,9 +72,11 @@ public record Absence(TrainingJob job, Tick tick) {
         return job.progress();
     }
 
-    private static @Nullable Progress workOfAPeer(CommunicatorRank member) {
+    private static @Nullable Progress workOfAPeer(CommunicatorRank member, long heardAfter) {
         for (CommunicatorRank peer : member.communicator().members()) {
-            if (peer.process().liveness() == Liveness.ALIVE && !peer.isClosed()) {
+            if (peer.process().liveness() == Liveness.ALIVE
+                    && peer.process().lastAlive() > heardAfter
+                    && !peer.isClosed()) {
                 return UsualWork.of(peer.process()).progress();
             }
         }

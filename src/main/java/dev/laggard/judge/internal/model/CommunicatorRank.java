@@ -156,6 +156,11 @@ public final class CommunicatorRank {
                 .allMatch(counter -> recorded.getOrDefault(counter.getKey(), -1L) >= counter.getValue());
     }
 
+    /** Whether its records end just where its last heartbeat does. A process that is killed loses its last ones. */
+    boolean recordsEndAtCounters() {
+        return closed || !listed || enqueued.equals(recorded);
+    }
+
     public CommunicatorActivity.LastCall lastCall() {
         return lastCall;
     }

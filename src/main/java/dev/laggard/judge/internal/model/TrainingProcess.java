@@ -194,7 +194,7 @@ public final class TrainingProcess {
                 member.communicator()
                         .advanceFrontier(each.recorded(), node.clock().toArrivalTime(each.latest(), now));
                 // Another communicator's records can push these out of the buffer long after they were made.
- noteRecords(member, each.latest(), 0, now);
+                noteRecords(member, each.latest(), 0, now);
             }
         }
     }
@@ -322,13 +322,17 @@ public final class TrainingProcess {
         return memberships.stream().anyMatch(member -> !member.sendPeers().isEmpty());
     }
 
+    public boolean isInJob() {
+        return jobId != 0;
+    }
+
     public boolean isInJobWith(TrainingProcess other) {
         return jobId == other.jobId;
     }
 
     /** Whether it is gone, and never named a communicator by which its job could be found. */
     public boolean hasVanishedUnattached(Tick tick) {
-        return jobId == 0
+        return !isInJob()
                 && !heartbeats.isKnown()
                 && lastOperations == 0
                 && Liveness.of(this, tick.thresholds().assumedInterval, tick).hasVanished();
@@ -347,9 +351,15 @@ public final class TrainingProcess {
         if (!heartbeats.isKnown()) {
             return flushed;
         }
-        boolean offSchedule =
-                heartbeats.wasOffSchedule() || (signs < MIN_SIGNS_FOR_SCHEDULE && (flushed || lastBeatClosed));
-        return closedAt != 0 || (reportsCloses && offSchedule && (lastOperations == 0 || hasRecordedAll()));
+        if (closedAt != 0 || !reportsCloses) {
+            return closedAt != 0;
+        }
+        boolean scheduleKnown = signs >= MIN_SIGNS_FOR_SCHEDULE;
+        if (lastOperations == 0) {
+            return heartbeats.wasOffSchedule() || (!scheduleKnown && lastBeatClosed);
+        }
+        return (heartbeats.wasOffSchedule() || !scheduleKnown)
+                && memberships.stream().allMatch(CommunicatorRank::recordsEndAtCounters);
     }
 
     long signs() {
