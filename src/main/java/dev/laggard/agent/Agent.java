@@ -209,8 +209,8 @@ public final class Agent implements AutoCloseable {
     }
 
     private void logTotals() {
-        log.info("shipped " + latency.shippedLines() + " latency lines and " + signals.shippedLines()
-                + " tap lines; dropped " + log.droppedLines());
+        log.info("shipped " + latency.shippedLines() + " latency lines and " + signals.shippedLines() + " tap lines; "
+                + log.losses());
     }
 
     private void stop() {

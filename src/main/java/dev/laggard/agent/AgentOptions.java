@@ -5,7 +5,9 @@ import dev.laggard.settings.UserException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -38,6 +40,14 @@ public final class AgentOptions {
     @Option(names = "--kafka-config", order = 11, paramLabel = "FILE", description = "Producer properties: TLS, SASL.")
     @Nullable
     Path kafkaConfig;
+
+    @Option(
+            names = "--kafka-jar",
+            order = 11,
+            paramLabel = "FILE",
+            arity = "1..*",
+            description = "Jars with the login classes that those properties name.")
+    List<Path> kafkaJars = new ArrayList<>();
 
     @Option(
             names = "--pubsub",

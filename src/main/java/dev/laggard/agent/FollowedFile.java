@@ -5,6 +5,7 @@ import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
 import java.nio.channels.OverlappingFileLockException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A latency or tap file, held open so that it can be read to its end after a rename or a deletion. */
@@ -22,6 +23,7 @@ final class FollowedFile {
     private volatile boolean unreadable;
     private @Nullable String entry;
     private long unfreedBytes;
+    private LineReader.@Nullable Truncation truncation;
 
     FollowedFile(Listing.Entry found, FileName name, FileChannel channel, String scope, Offsets offsets, Log log) {
         this.inode = found.inode();
@@ -109,6 +111,29 @@ final class FollowedFile {
     void shipped(LineReader.Chunk chunk) {
         reader.shipped(chunk);
         unfreedBytes += chunk.length();
+    }
+
+    /**
+     * Called at each scan. A truncation loses nothing if a copy was made first, so it is reported only a scan later, when
+     * such a copy would have been found.
+     */
+    void reportTruncation(List<FollowedFile> siblings) {
+        LineReader.Truncation earlier = truncation;
+        if (earlier != null) {
+            List<FollowedFile> copies = siblings.stream()
+                    .filter(other -> !other.equals(this) && other.name().lane() == name.lane())
+                    .toList();
+            if (copies.stream().anyMatch(copy -> copy.head() == null && !copy.isDrained())) {
+                return;
+            }
+            String lost = earlier.head().fingerprint();
+            if (copies.stream()
+                    .map(FollowedFile::head)
+                    .noneMatch(head -> head != null && head.fingerprint().equals(lost))) {
+                log.truncated(shown, reader.unshipped(earlier));
+            }
+        }
+        truncation = reader.truncations().poll();
     }
 
     /** Frees all that is shipped but the first line, by which the file is known. */

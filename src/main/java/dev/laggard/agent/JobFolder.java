@@ -4,7 +4,9 @@ import dev.laggard.agent.WatchedProcess.Life;
 import dev.laggard.telemetry.Hardware;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +20,9 @@ final class JobFolder {
 
     private static final int MAX_FILES = 1024;
 
+    /** Where runs follow each other in one folder, those that have ended must not use up the files. Two pulses. */
+    private static final Duration CROWDED_LINGER = Duration.ofSeconds(10);
+
     /** What every folder needs. */
     record Context(AgentOptions options, Node node, Offsets offsets, ProcessTable table, Log log) {}
 
@@ -29,6 +34,7 @@ final class JobFolder {
     private final Map<String, Pulses> pulses = new HashMap<>();
     private boolean done;
     private boolean allOpened;
+    private boolean crowded;
 
     JobFolder(String scope, Context context) {
         this.scope = scope;
@@ -43,6 +49,7 @@ final class JobFolder {
         files().forEach(file -> known.put(file.inode(), file));
         known.values().forEach(FollowedFile::unlisted);
         done = false;
+        crowded = known.size() > MAX_FILES / 2;
         allOpened = true;
         if (listing == null
                 || listing.entries().stream().noneMatch(entry -> entry.name().equals(PauseFile.NAME))) {
@@ -57,6 +64,8 @@ final class JobFolder {
             process.chooseWorkload(context.options().workload, workload);
             process.probe(context.table(), now);
             process.releaseReplacedFiles();
+            process.files().sort(Comparator.comparing(FollowedFile::name, FileName.OLDEST_FIRST));
+            process.files().forEach(file -> file.reportTruncation(process.files()));
         }
         processes.values().removeIf(process -> retire(process, listing, now));
     }
@@ -90,8 +99,14 @@ final class JobFolder {
 
     /** Whether an entry that is not followed may be telemetry in the wrong place. */
     static boolean isStray(Listing.Entry entry, boolean atTop) {
-        boolean expected = entry.name().matches("\\..*|summary.*|lost\\+found|" + PauseFile.NAME + "|" + DONE);
+        boolean expected = isOfNoInterest(entry.name())
+                || entry.name().equals(PauseFile.NAME)
+                || entry.name().equals(DONE);
         return !expected && !(atTop && entry.attributes().isDirectory());
+    }
+
+    static boolean isOfNoInterest(String name) {
+        return name.startsWith(".") || name.startsWith("summary") || name.equals("lost+found");
     }
 
     static String whyIgnored(Listing.Entry entry) {
@@ -107,10 +122,10 @@ final class JobFolder {
         }
         long owner = listing.unixAttribute(entry, "uid");
         FollowedFile file = new FollowedFile(entry, name, listing.openFile(entry), scope, context.offsets(), log);
-        List<FollowedFile> files = processes
+        processes
                 .computeIfAbsent(name.pid(), pid -> new WatchedProcess(pid, owner, now))
-                .files();
-        files.add(name.rotated() ? 0 : files.size(), file);
+                .files()
+                .add(file);
         return file;
     }
 
@@ -128,8 +143,9 @@ final class JobFolder {
     /** Long enough for the detector to have seen it go. */
     private boolean hasLingered(WatchedProcess process, long now) {
         Pulses own = process.workload() == null ? null : pulses.get(process.workload());
+        long linger = Math.min(context.options().linger.toNanos(), crowded ? CROWDED_LINGER.toNanos() : Long.MAX_VALUE);
         return process.life() != Life.ALIVE
-                && now - process.activeAt() > context.options().linger.toNanos()
+                && now - process.activeAt() > linger
                 && (process.workload() == null || (own != null && own.wasSentAfter(process.activeAt())));
     }
 
@@ -168,11 +184,6 @@ final class JobFolder {
 
     boolean isEmpty() {
         return processes.isEmpty();
-    }
-
-    /** Whether nothing can change here unless an entry is added. */
-    boolean isIdle() {
-        return allOpened && !done && processes.isEmpty();
     }
 
     boolean mayBeRemoved() {

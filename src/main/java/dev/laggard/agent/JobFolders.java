@@ -4,8 +4,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
@@ -17,15 +15,11 @@ import java.util.TreeMap;
 final class JobFolders {
     private static final String NETWORK_FILE_SYSTEMS =
             "nfs\\d?|lustre|cifs|smb\\d?|gpfs|beegfs|ceph|wekafs|panfs|fuse\\.(gcsfuse|sshfs|glusterfs|daos|s3fs)";
-    private static final Duration SETTLED = Duration.ofHours(1);
-
-    /** A minute, at four scans a second. */
-    private static final int SCANS_BETWEEN_FULL = 240;
 
     private final JobFolder.Context context;
     private final Log log;
     private final Map<String, JobFolder> folders = new TreeMap<>();
-    private long scans;
+    private IdleFolders idle = new IdleFolders();
 
     JobFolders(JobFolder.Context context) {
         this.context = context;
@@ -62,9 +56,9 @@ final class JobFolders {
     }
 
     void scan(long now) {
-        scans++;
+        idle = idle.next(name -> folders.containsKey(Lines.name(name)));
         Set<String> seen = new HashSet<>();
-        try (Listing top = Listing.open(context.options().dir)) {
+        try (Listing top = Listing.open(context.options().dir, idle)) {
             update("", top, seen, now);
             for (Listing.Entry entry : top.entries()) {
                 if (isJobFolder(entry)) {
@@ -86,10 +80,6 @@ final class JobFolders {
 
     private void scanFolder(Listing top, Listing.Entry entry, Set<String> seen, long now) {
         String scope = Lines.name(entry.name());
-        if (isUntouched(scope, entry)) {
-            seen.add(scope);
-            return;
-        }
         try (Listing listing = top.openFolder(entry)) {
             if (seen.contains(scope)) {
                 throw new IOException("its name differs from another's only in blanks or unprintable characters");
@@ -102,16 +92,6 @@ final class JobFolders {
         } catch (IOException e) {
             log.warn("cannot read " + top.folder().resolve(entry.path()) + ": " + Log.cause(e));
         }
-    }
-
-    /** Pods leave empty folders behind, which are looked into only now and then. */
-    private boolean isUntouched(String scope, Listing.Entry entry) {
-        JobFolder known = folders.get(scope);
-        Instant changed = entry.attributes().lastModifiedTime().toInstant();
-        return scans % SCANS_BETWEEN_FULL != 0
-                && known != null
-                && known.isIdle()
-                && changed.isBefore(Instant.now().minus(SETTLED));
     }
 
     private JobFolder update(String scope, Listing listing, Set<String> seen, long now) {

@@ -27,6 +27,7 @@ final class KafkaDestination implements Destination {
     private final String brokers;
     private final AgentOptions options;
     private final byte[] key;
+    private final LoginLibraries libraries;
     private final Properties properties = new Properties();
     private final Map<Lane, Producer<byte[], byte[]>> producers = new ConcurrentHashMap<>();
 
@@ -36,6 +37,7 @@ final class KafkaDestination implements Destination {
         }
         this.brokers = brokers;
         this.options = options;
+        this.libraries = new LoginLibraries(options.kafkaJars);
         this.key = instance.getBytes(StandardCharsets.UTF_8);
         properties.putAll(Map.of(
                 "compression.type", "zstd",
@@ -56,9 +58,12 @@ final class KafkaDestination implements Destination {
         }
         properties.put("bootstrap.servers", brokers);
         try {
-            new ProducerConfig(properties).values();
+            libraries.with(() -> new ProducerConfig(properties));
         } catch (ConfigException e) {
-            throw new UserException("--kafka-config " + options.kafkaConfig + ": " + e.getMessage(), e);
+            String advice = String.valueOf(e.getMessage()).contains("could not be found")
+                    ? " Name its jar with --kafka-jar."
+                    : "";
+            throw new UserException("--kafka-config " + options.kafkaConfig + ": " + e.getMessage() + advice, e);
         }
     }
 
@@ -67,7 +72,7 @@ final class KafkaDestination implements Destination {
         Properties own = new Properties();
         own.putAll(properties);
         own.putIfAbsent("client.id", "laggard-agent-" + lane.name().toLowerCase(Locale.ROOT));
-        return new KafkaProducer<>(own);
+        return libraries.with(() -> new KafkaProducer<>(own));
     }
 
     @Override

@@ -4,6 +4,8 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.util.Arrays;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts a growing file into runs of whole lines, from where {@link Offsets} says. One thread uses it. */
@@ -30,6 +32,10 @@ final class LineReader {
         }
     }
 
+    /** The file lost its content, which had this first line and was last seen to have this size. */
+    record Truncation(FileFingerprint head, long size) {}
+
+    private final Queue<Truncation> truncations = new ConcurrentLinkedQueue<>();
     private final FileChannel channel;
     private final String owner;
     private final Offsets offsets;
@@ -37,6 +43,7 @@ final class LineReader {
     private volatile @Nullable FileFingerprint head;
     private volatile long exhaustedAt = -1;
     private long zerosUpTo;
+    private long sizeSeen;
     private boolean inLongLine;
 
     /** @param owner the job folder and the file's plain name */
@@ -62,10 +69,26 @@ final class LineReader {
     FileFingerprint identify() throws IOException {
         FileFingerprint known = head;
         if (known == null || !startsWith(known)) {
+            if (known != null) {
+                truncations.add(new Truncation(known, sizeSeen));
+            }
+            sizeSeen = 0;
             inLongLine = false;
             head = findHead();
         }
         return head;
+    }
+
+    /** Any thread may take them. */
+    Queue<Truncation> truncations() {
+        return truncations;
+    }
+
+    /** How much of what was seen before a truncation has not been shipped, from this file or from a copy. */
+    long unshipped(Truncation truncation) {
+        return Math.max(
+                0,
+                truncation.size() - offsets.get(truncation.head().fingerprint()).shipped());
     }
 
     private boolean startsWith(FileFingerprint known) throws IOException {
@@ -99,6 +122,7 @@ final class LineReader {
         for (int reads = 0; first != null && reads < MAX_READS_A_CALL; reads++) {
             Offsets.Position at = offsets.get(first.fingerprint());
             if (size < at.sending() && !rotated) {
+                log.truncated(owner, Math.max(at.sending(), sizeSeen) - at.shipped());
                 at = new Offsets.Position(at.generation() + 1, 0, 0);
                 offsets.put(first.fingerprint(), at);
             }
@@ -108,6 +132,7 @@ final class LineReader {
             if (!startsWith(first)) {
                 return null;
             }
+            sizeSeen = size;
             Chunk chunk = inLongLine ? null : cut(first, at.generation(), from, bytes, size);
             if (chunk != null) {
                 offsets.put(first.fingerprint(), new Offsets.Position(at.generation(), from, chunk.end()));

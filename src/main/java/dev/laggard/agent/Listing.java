@@ -38,34 +38,47 @@ final class Listing implements AutoCloseable {
         }
     }
 
+    /** What it skips costs no memory, and does not count towards {@link #MAX_ENTRIES}. */
+    interface Filter {
+        boolean skips(SecureDirectoryStream<Path> parent, Path name);
+    }
+
     private final Path folder;
     private final SecureDirectoryStream<Path> stream;
     private final List<Entry> entries = new ArrayList<>();
 
-    private Listing(Path folder, SecureDirectoryStream<Path> stream) throws IOException {
+    private Listing(Path folder, SecureDirectoryStream<Path> stream, Filter filter) throws IOException {
         this.folder = folder;
         this.stream = stream;
         try {
-            list();
+            list(filter);
         } catch (IOException | DirectoryIteratorException e) {
             stream.close();
             throw e instanceof IOException plain ? plain : new IOException(e);
         }
     }
 
-    @SuppressWarnings("StreamResourceLeak")
+    /** The agent's top folder, without the job folders that are idle. */
     static Listing open(Path folder) throws IOException {
+        return open(folder, new IdleFolders());
+    }
+
+    @SuppressWarnings("StreamResourceLeak")
+    static Listing open(Path folder, Filter filter) throws IOException {
         DirectoryStream<Path> stream = Files.newDirectoryStream(folder);
         if (stream instanceof SecureDirectoryStream<Path> secure) {
-            return new Listing(folder, secure);
+            return new Listing(folder, secure, filter);
         }
         stream.close();
         throw new IOException("the agent needs Linux");
     }
 
-    private void list() throws IOException {
+    private void list(Filter filter) throws IOException {
         for (Path path : stream) {
             Path name = path.getFileName();
+            if (filter.skips(stream, name)) {
+                continue;
+            }
             if (entries.size() == MAX_ENTRIES) {
                 throw new IOException("it has over " + MAX_ENTRIES + " entries");
             }
@@ -89,7 +102,10 @@ final class Listing implements AutoCloseable {
     }
 
     Listing openFolder(Entry entry) throws IOException {
-        return new Listing(folder.resolve(entry.path()), stream.newDirectoryStream(entry.path(), NOFOLLOW_LINKS));
+        return new Listing(
+                folder.resolve(entry.path()),
+                stream.newDirectoryStream(entry.path(), NOFOLLOW_LINKS),
+                (parent, name) -> false);
     }
 
     /** Nothing is written through it. Asking for writing too keeps it from blocking, should the file become a pipe. */

@@ -23,6 +23,8 @@ final class Log {
     private final PrintWriter out;
     private final Map<String, Long> warned = new HashMap<>();
     private final AtomicLong dropped = new AtomicLong();
+    private final AtomicLong truncations = new AtomicLong();
+    private final AtomicLong truncatedBytes = new AtomicLong();
 
     Log(PrintWriter out) {
         this.out = out;
@@ -50,8 +52,19 @@ final class Log {
         warn(file + ": dropped " + why);
     }
 
-    long droppedLines() {
-        return dropped.get();
+    /** What was written after the agent last looked is lost too, so the count of lines cannot be known. */
+    void truncated(String file, long unshippedBytes) {
+        truncations.incrementAndGet();
+        truncatedBytes.addAndGet(unshippedBytes);
+        warn(file + " was truncated, which lost at least " + unshippedBytes + " bytes that were not yet shipped");
+    }
+
+    /** Such as "dropped 3". */
+    String losses() {
+        return truncations.get() == 0
+                ? "dropped " + dropped
+                : "dropped " + dropped + " and lost an unknown number to truncations (" + truncations + ", of at least "
+                        + truncatedBytes + " bytes)";
     }
 
     /** Jobs choose the names of their files. */

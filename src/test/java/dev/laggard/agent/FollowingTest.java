@@ -5,6 +5,7 @@ import static dev.laggard.agent.Rig.records;
 import static dev.laggard.agent.Rig.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.laggard.Installed;
@@ -17,7 +18,9 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -25,6 +28,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @EnabledOnOs(OS.LINUX)
 class FollowingTest {
@@ -154,6 +159,89 @@ class FollowingTest {
         rig.ship();
 
         assertThat(rig.latencyLines()).isEqualTo(records(0, 1));
+    }
+
+    @Test
+    void aJobIsFoundAmongMoreEmptyFoldersThanAListingHolds() throws Exception {
+        for (int pod = 0; pod <= Listing.MAX_ENTRIES; pod++) {
+            Files.createDirectory(dir.resolve("pod-" + pod));
+        }
+        rig.append(FILE, text(0, 1));
+        rig.ship();
+        assertThat(rig.latencyLines()).isEqualTo(records(0, 1));
+
+        rig.append("pod-77/latency-999999998.txt", text(1, 2));
+        for (int scan = 0; scan < 41; scan++) {
+            rig.ship();
+        }
+        assertThat(rig.latencyLines()).isEqualTo(records(0, 2));
+        assertThat(rig.log().lines().filter(line -> line.contains("following"))).hasSize(2);
+        assertThat(NodeCheck.run(dir, Map.of()))
+                .noneMatch(result -> result.detail().contains("entries"));
+    }
+
+    @Test
+    void runsThatHaveEndedDoNotUseUpTheFilesOfTheirFolder() throws Exception {
+        for (int run = 0; run < 135; run++) {
+            List<FileChannel> taps = new ArrayList<>();
+            for (int pid = 8 * run + 1; pid <= 8 * run + 8; pid++) {
+                taps.add(rig.tap("job", pid, ""));
+                rig.append("job/latency-" + pid + ".txt", text(pid, pid + 1));
+            }
+            rig.shipAfter(Duration.ofSeconds(2));
+            assertThat(rig.latencyLines()).as("run %d", run).hasSize(8 * run + 8);
+            for (FileChannel tap : taps) {
+                tap.close();
+            }
+            rig.shipAfter(Duration.ofSeconds(2));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"-20270114 -20270115 -20270201", ".2027-01-09 .2027-01-10 .2027-01-11", ".10 .9 .1"})
+    void rotatedFilesAreShippedOldestFirst(String suffixes) throws Exception {
+        int seq = 0;
+        for (String suffix : (suffixes + " ").split(" ", -1)) {
+            rig.append(FILE + suffix, text(seq, ++seq));
+        }
+        rig.ship();
+
+        assertThat(rig.latencyLines()).isEqualTo(records(0, 4));
+    }
+
+    @Test
+    void whatATruncationLostIsReported() throws Exception {
+        Path file = rig.append(FILE, text(0, 2));
+        rig.ship();
+        rig.append(FILE, text(2, 5));
+        rig.beforeStoring = lane -> {
+            throw new IOException("the broker is down");
+        };
+        assertThatIOException().isThrownBy(rig::ship);
+        Files.writeString(file, text(5, 6));
+        rig.beforeStoring = lane -> {};
+        for (int scan = 0; scan < 3; scan++) {
+            rig.ship();
+        }
+        rig.stop();
+
+        String lost = "at least " + text(2, 5).length() + " bytes";
+        assertThat(rig.log()).contains(FILE + " was truncated, which lost " + lost, "to truncations (1, of " + lost);
+    }
+
+    @Test
+    void aTruncationAfterACopyIsNoLoss() throws Exception {
+        Path file = rig.append(FILE, text(0, 2));
+        rig.ship();
+        rig.append(FILE, text(2, 5));
+        Files.copy(file, dir.resolve(FILE + ".1"));
+        Files.writeString(file, text(5, 6));
+        for (int scan = 0; scan < 3; scan++) {
+            rig.ship();
+        }
+
+        assertThat(rig.latencyLines()).isEqualTo(records(0, 6));
+        assertThat(rig.log()).doesNotContain("truncated");
     }
 
     @Test

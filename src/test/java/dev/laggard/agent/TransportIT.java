@@ -34,6 +34,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
+import java.util.spi.ToolProvider;
 import java.util.stream.Stream;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
@@ -111,6 +112,66 @@ class TransportIT {
             assertThat(TestKafka.readText(broker, "beats")).allMatch(text -> text.contains("\"cat\":\"NODE\""));
             assertThat(log).content().contains("shipped 60000 latency lines").doesNotContain("Exception");
         }
+    }
+
+    /** A managed Kafka's library is a login module and a callback handler, as here. */
+    @Test
+    void logsInWithClassesFromAJarOfTheUsers() throws Exception {
+        Path login = Files.writeString(work.resolve("CloudLogin.java"), """
+                import javax.security.auth.callback.*;
+                public class CloudLogin extends org.apache.kafka.common.security.plain.PlainLoginModule {
+                    public static class Handler
+                            extends org.apache.kafka.common.security.authenticator.SaslClientCallbackHandler {
+                        public void handle(Callback[] callbacks) {
+                            for (Callback callback : callbacks) {
+                                if (callback instanceof NameCallback name) name.setName("agent");
+                                if (callback instanceof PasswordCallback word) word.setPassword("token".toCharArray());
+                            }
+                        }
+                    }
+                }
+                """);
+        String classes = work.resolve("classes").toString();
+        String jar = work.resolve("login.jar").toString();
+        tool("javac", "-proc:none", "-cp", System.getProperty("java.class.path"), "-d", classes, login.toString());
+        tool("jar", "cf", jar, "-C", classes, ".");
+        Path config = Files.writeString(work.resolve("kafka.properties"), """
+                security.protocol=SASL_PLAINTEXT
+                sasl.mechanism=PLAIN
+                sasl.jaas.config=CloudLogin required;
+                sasl.client.callback.handler.class=CloudLogin$Handler
+                """);
+        String address;
+        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            address = "127.0.0.1:" + free.getLocalPort();
+        }
+        Map<String, String> sasl = Map.of(
+                "listeners",
+                "BUILT_IN,SASL_PLAINTEXT://" + address,
+                "listener.security.protocol.map",
+                "BUILT_IN,SASL_PLAINTEXT:SASL_PLAINTEXT",
+                "sasl.enabled.mechanisms",
+                "PLAIN",
+                "listener.name.sasl_plaintext.plain.sasl.jaas.config",
+                "org.apache.kafka.common.security.plain.PlainLoginModule required user_agent=\"token\";");
+        new Rig(jobs).append(FILE, Rig.text(0, 10));
+
+        Programs.Run without = Programs.run(agent("--kafka", address, "--kafka-config", config.toString(), "--once"));
+        assertThat(without.status()).isEqualTo(2);
+        assertThat(without.output()).contains("CloudLogin$Handler", "--kafka-jar");
+
+        try (LocalBroker broker = LocalBroker.start(work.resolve("broker"), sasl)) {
+            broker.createTopic("laggard-telemetry", 1);
+            Programs.Run with = Programs.run(
+                    agent("--kafka", address, "--kafka-config", config.toString(), "--once", "--kafka-jar", jar));
+            assertThat(with.status()).as(with.output()).isZero();
+            awaitOperations(broker, 10);
+        }
+    }
+
+    private static void tool(String name, String... arguments) {
+        assertThat(ToolProvider.findFirst(name).orElseThrow().run(System.out, System.err, arguments))
+                .isZero();
     }
 
     private static void awaitOperations(LocalBroker broker, int count) {
