@@ -12,6 +12,7 @@ x-flink: &flink
     FLINK_PROPERTIES: |
       jobmanager.rpc.address: jobmanager
       taskmanager.numberOfTaskSlots: 2
+      taskmanager.jvm-exit-on-oom: true
       parallelism.default: 2
       execution.checkpointing.dir: file:///opt/flink/state/checkpoints
       execution.checkpointing.savepoint-dir: file:///opt/flink/state/savepoints

@@ -1,4 +1,12 @@
 # Ray on Golem. Its nodes reach only the HTTPS addresses listed below, so the agent ships to Pub/Sub.
+#
+# THIS DOES NOT WORK ON ORDINARY PROVIDERS. Each allows only the hosts on its own list, and the default list lacks
+# pubsub.googleapis.com. Before `ray up`, do one of these:
+#   - use providers that you run, or whose owners have added that host to their outbound whitelist;
+#   - have the host signed into a node descriptor by an authority that the providers trust.
+# Without either, drop outbound_urls, give the agent `--capture /var/tmp/captured` in place of the Pub/Sub flags, and
+# copy that folder from each node for `laggard analyze`. Findings then come afterwards, not live.
+#
 # Set the image (it needs CUDA, NCCL and CoMMA), the project and the key. From the project's root:
 #   deploy/node/bundle.sh && ray up deploy/golem/cluster.yaml
 #

@@ -20,6 +20,20 @@ spec:
     taskmanager.numberOfTaskSlots: "2"
     # State is on the heap, so Flink's managed memory would lie unused.
     taskmanager.memory.managed.size: "0"
+    # Otherwise a TaskManager that has run out of memory may live on, doing nothing.
+    taskmanager.jvm-exit-on-oom: "true"
+  # The operator mounts its own log settings over the image's, and these replace those whole.
+  logConfiguration:
+    log4j-console.properties: |
+      rootLogger.level = INFO
+      rootLogger.appenderRef.console.ref = console
+      appender.console.type = Console
+      appender.console.name = console
+      appender.console.layout.type = PatternLayout
+      appender.console.layout.pattern = %d{ISO8601} %-5p %c %m%n
+      # Flink logs each step of watermark alignment, four times a second.
+      logger.alignment.name = org.apache.flink.runtime.source.coordinator.SourceCoordinator
+      logger.alignment.level = WARN
   job:
     jarURI: local:///opt/flink/usrlib/laggard-job.jar
     entryClass: dev.laggard.job.Main

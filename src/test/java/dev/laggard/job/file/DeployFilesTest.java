@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.laggard.Installed;
 import dev.laggard.job.Main;
 import java.io.IOException;
+import java.io.StringReader;
 import java.lang.reflect.Field;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,6 +26,7 @@ import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.HighAvailabilityOptions;
 import org.apache.flink.configuration.JobManagerOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
+import org.apache.flink.runtime.source.coordinator.SourceCoordinator;
 import org.apache.flink.runtime.util.EnvironmentInformation;
 import org.junit.jupiter.api.Test;
 import org.yaml.snakeyaml.Yaml;
@@ -61,6 +63,18 @@ class DeployFilesTest {
                 .map(setting -> found.settings().get(setting).toString())
                 .findFirst()
                 .orElseThrow();
+    }
+
+    @Test
+    void theOperatorIsGivenTheLogSettingsThatItHidesInTheImage() throws IOException {
+        Properties given = new Properties();
+        given.load(new StringReader(
+                spec.at("/logConfiguration/log4j-console.properties").asText()));
+
+        assertThat(given)
+                .containsKey("rootLogger.level")
+                .containsEntry("logger.alignment.name", SourceCoordinator.class.getName());
+        assertThat(Path.of("deploy/docker/Dockerfile")).content().contains(SourceCoordinator.class.getName());
     }
 
     @Test
