@@ -1,6 +1,7 @@
 package dev.laggard.decode;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.laggard.internal.Times;
 import dev.laggard.telemetry.Heartbeat;
 import java.time.DateTimeException;
 import java.time.Instant;
@@ -106,7 +107,7 @@ final class EventFormat implements LineFormat {
                     ? Instant.ofEpochSecond(
                             JsonValues.number(time, "seconds", Range.COUNT),
                             JsonValues.number(time, "nanos", Range.COUNT, 0))
-                    : Instant.parse(JsonValues.asText(time, CREATED));
+                    : Times.parse(JsonValues.asText(time, CREATED));
             long micros = Math.multiplyExact(instant.getEpochSecond(), 1_000_000L) + instant.getNano() / 1_000;
             return Range.TIME.check(CREATED, micros);
         } catch (DateTimeException | ArithmeticException e) {

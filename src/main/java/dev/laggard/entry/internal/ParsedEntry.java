@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.laggard.entry.EntryWriter;
+import dev.laggard.internal.Times;
 import dev.laggard.verdict.Kind;
 import dev.laggard.verdict.Topic;
 import java.time.DateTimeException;
@@ -55,7 +56,7 @@ public record ParsedEntry(String workload, Topic topic, Instant time, Instant st
 
     /** Refuses a time that does not fit in epoch milliseconds, so that no reader has to. */
     private static Instant instant(String text) {
-        Instant time = Instant.parse(text);
+        Instant time = Times.parse(text);
         long unused = time.toEpochMilli();
         return time;
     }

@@ -3,8 +3,8 @@ package dev.laggard.entry.query;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;
+import dev.laggard.internal.Times;
 import java.time.Instant;
-import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
 import java.util.List;
 import java.util.Locale;
@@ -93,8 +93,7 @@ final class FieldComparison {
 
     private static Optional<Instant> instant(String text) {
         try {
-            return Optional.of(OffsetDateTime.parse(text.contains(":") ? text : text + "T00:00:00Z")
-                    .toInstant());
+            return Optional.of(Times.parse(text.contains(":") ? text : text + "T00:00:00Z"));
         } catch (DateTimeParseException e) {
             return Optional.empty();
         }
