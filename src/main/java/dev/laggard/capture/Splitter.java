@@ -47,6 +47,7 @@ final class Splitter {
     private final List<Signal> signals = new ArrayList<>();
     private @Nullable Run current;
     private long pendingBytes;
+    private boolean hasTicks;
 
     record Part(TextFile found, Source declared) {}
 
@@ -77,6 +78,12 @@ final class Splitter {
         if (splitter.runs.size() <= 1) {
             splitter.runs.forEach(run -> run.out.finish().content().toFile().delete());
             return List.of();
+        }
+        if (splitter.hasTicks) {
+            throw new UserException(
+                    file.shown() + " is a dump of a telemetry topic. It lacks the times of arrival and the"
+                            + " outages, so silence in it would be taken for hangs.\n  Read the topic itself: laggard analyze"
+                            + " --job JOB.yaml --since WHEN --until WHEN");
         }
         splitter.nameAnonymousRuns(log);
         return splitter.runs.stream()
@@ -110,6 +117,7 @@ final class Splitter {
         if (outcome == Outcome.BLANK) {
             return;
         }
+        hasTicks |= decoder.isTick();
         Run run = outcome == Outcome.USED ? runOf(decoder) : current;
         if (run == null) {
             run = start(decoder.source());

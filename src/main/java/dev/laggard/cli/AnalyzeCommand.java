@@ -2,10 +2,13 @@ package dev.laggard.cli;
 
 import dev.laggard.entry.cost.Prices;
 import dev.laggard.job.DetectorSettings;
+import dev.laggard.job.file.JobFile;
 import dev.laggard.settings.Settings;
 import dev.laggard.settings.UserException;
 import dev.laggard.settings.WorkloadSettings;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,14 +23,15 @@ import picocli.CommandLine.Spec;
 /** {@code laggard analyze}. */
 @Command(
         name = "analyze",
-        description = "Finds hangs and stragglers in captures of CoMMA's files.",
+        description = "Finds hangs and stragglers in captures of CoMMA's files, or in the past of a Kafka topic.",
         sortOptions = false,
         footer = {
             "",
             "Exits with 0 whatever it finds, and with 2 if a path holds no usable telemetry.",
             "",
-            "Example:",
-            "  laggard analyze --report job.html captures/job-4711"
+            "Examples:",
+            "  laggard analyze --report job.html captures/job-4711",
+            "  laggard analyze --job jobs/kafka.yaml --since 6h --until 4h"
         })
 final class AnalyzeCommand implements Callable<Integer> {
     private static final int MOST_PARALLELISM = 64;
@@ -41,10 +45,29 @@ final class AnalyzeCommand implements Callable<Integer> {
     CommandSpec spec;
 
     @Parameters(
-            arity = "1..*",
+            arity = "0..*",
             paramLabel = "PATH",
             description = "One workload: a folder, a file, an archive, or - for standard input.")
-    List<Path> paths;
+    List<Path> paths = new ArrayList<>();
+
+    @Option(
+            names = "--job",
+            paramLabel = "JOB.yaml",
+            description = "Instead of paths, read this job file's Kafka topics, with its settings.")
+    @Nullable
+    Path job;
+
+    @Option(
+            names = "--since",
+            paramLabel = "WHEN",
+            description =
+                    "With --job, from this time of arrival: 12h, 2026-03-01 or 2026-03-01T08:00:00Z (default: the oldest).")
+    @Nullable
+    String since;
+
+    @Option(names = "--until", paramLabel = "WHEN", description = "With --job, up to this time (default: now).")
+    @Nullable
+    String until;
 
     @Option(
             names = "--format",
@@ -74,8 +97,24 @@ final class AnalyzeCommand implements Callable<Integer> {
             throw new UserException(
                     "--parallelism: " + parallelism + " will not do; expected 1 to " + MOST_PARALLELISM);
         }
+        CaptureAnalysis analysis = new CaptureAnalysis(spec.commandLine(), format == Format.JSON, report);
+        if (job != null) {
+            if (!paths.isEmpty() || !values.isEmpty()) {
+                throw new UserException(
+                        "--job takes its input and its settings from the job file; drop PATH and --set");
+            }
+            return analysis.run(
+                    JobFile.load(job),
+                    since == null ? Instant.EPOCH : Moments.parse("--since", since),
+                    until == null ? Instant.now() : Moments.parse("--until", until));
+        }
+        if (paths.isEmpty() || since != null || until != null) {
+            throw new UserException(
+                    paths.isEmpty()
+                            ? "give a PATH, or --job; see laggard analyze --help"
+                            : "--since and --until go with --job");
+        }
         WorkloadSettings given = WorkloadSettings.of(Settings.of(DetectorSettings.ALL, values));
-        return new CaptureAnalysis(spec.commandLine(), format == Format.JSON, report)
-                .run(paths, Prices.resolve(given, Path.of("")), parallelism);
+        return analysis.run(paths, Prices.resolve(given, Path.of("")), parallelism);
     }
 }

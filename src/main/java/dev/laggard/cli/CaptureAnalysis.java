@@ -3,18 +3,20 @@ package dev.laggard.cli;
 import dev.laggard.capture.Capture;
 import dev.laggard.entry.Entry;
 import dev.laggard.job.analysis.Analysis;
+import dev.laggard.job.file.JobFile;
 import dev.laggard.report.Report;
 import dev.laggard.report.text.Summary;
 import dev.laggard.settings.WorkloadSettings;
 import dev.laggard.verdict.Status;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 
-/** Runs the detector over captures and shows the result, for {@code analyze} and {@code demo}. */
+/** Runs the detector over captures or a span of a topic, and shows the result, for {@code analyze} and {@code demo}. */
 final class CaptureAnalysis {
     private final PrintWriter out;
     private final PrintWriter err;
@@ -37,6 +39,16 @@ final class CaptureAnalysis {
             new Analysis(settings, parallelism).run(capture::next, this::add, this::add);
             reading = capture.reading();
         }
+        return show(reading.lines(), summary.records(reading.lines(), reading.files(), remarks(reading)));
+    }
+
+    int run(JobFile job, Instant from, Instant until) throws Exception {
+        TopicAnalysis topics = new TopicAnalysis(job);
+        topics.run(from, until, this::add, this::add);
+        return show(topics.records(), summary.records(topics.records(), "Kafka", topics.remarks()));
+    }
+
+    private int show(long read, String records) throws Exception {
         // With JSON, standard output holds entries and nothing else.
         PrintWriter words = json ? err : out;
         if (!json) {
@@ -47,9 +59,9 @@ final class CaptureAnalysis {
             report.write(reportFile);
             words.println("Report: " + reportFile.toAbsolutePath());
         }
-        words.print(summary.records(reading.lines(), reading.files(), remarks(reading)));
+        words.print(records);
         words.flush();
-        if (summary.tally().read() != reading.lines()) {
+        if (summary.tally().read() != read) {
             err.println("laggard: the counts do not add up, so the findings may be incomplete. Please report this.");
             return 1;
         }

@@ -4,16 +4,11 @@ import dev.laggard.entry.query.EntrySearch;
 import dev.laggard.entry.query.Query;
 import dev.laggard.report.Report;
 import dev.laggard.report.ReportFile;
-import dev.laggard.settings.Durations;
 import dev.laggard.settings.UserException;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Instant;
-import java.time.LocalDate;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeParseException;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
@@ -81,7 +76,7 @@ final class ReportCommand implements Callable<Integer> {
         }
         Path file = output == null && chosen == Format.HTML ? DEFAULT_PAGE : output;
         List<String> inputs = inputs(file);
-        Report report = new Report(since == null ? null : moment(since));
+        Report report = new Report(since == null ? null : Moments.parse("--since", since));
         boolean whole = read(inputs, report);
         String text = switch (chosen) {
             case HTML -> report.page(byNode);
@@ -124,20 +119,6 @@ final class ReportCommand implements Callable<Integer> {
             }
         }
         return files;
-    }
-
-    private static Instant moment(String text) {
-        try {
-            if (text.matches("\\d{4}-\\d\\d-\\d\\d")) {
-                return LocalDate.parse(text).atStartOfDay(ZoneOffset.UTC).toInstant();
-            }
-            return text.matches("\\d{4}-.*")
-                    ? Instant.parse(text)
-                    : Instant.now().minus(Durations.parse(text));
-        } catch (IllegalArgumentException | DateTimeParseException e) {
-            throw new UserException(
-                    "--since: '" + text + "' will not do; expected 7d, 12h, 2026-03-01 or 2026-03-01T08:00:00Z", e);
-        }
     }
 
     /** Says whether all of the input could be read. */

@@ -30,6 +30,7 @@ public final class RunCommand implements Runnable {
         if (System.getenv("LAGGARD_LOG") == null) {
             Configurator.setLevel("dev.laggard", Level.WARN);
         }
+        HeapWatch heap = HeapWatch.start();
         try (EmbeddedJob running = EmbeddedJob.start(job)) {
             Runtime.getRuntime().addShutdownHook(new Thread(running::close, "stop"));
             PrintWriter err = spec.commandLine().getErr();
@@ -38,7 +39,7 @@ public final class RunCommand implements Runnable {
                             .map(from -> ", resumed from " + from)
                             .orElse("")
                     + ". Checkpoints go to " + job.stateDirectory() + ". Ctrl-C stops it.");
-            running.await();
+            running.awaitEnd(heap::exitIfOutOfMemory);
         }
     }
 

@@ -22,6 +22,12 @@ public final class Limits {
     static final int PORTS = 256;
     static final int READINGS = 128;
 
+    /** The heap that one message's batches may take. The largest message of operations takes a quarter of it. */
+    static final int DECODED_BYTES = 64 << 20;
+
+    /** A longer run of lines is cut into several batches. The agent's messages are shorter. */
+    static final int BATCH_BYTES = 1 << 20;
+
     private Limits() {}
 
     static void require(int count, int limit, String what) {

@@ -138,6 +138,11 @@ public final class LineDecoder {
         return last.otlp;
     }
 
+    /** Whether the line was a TICK, which only a topic holds. */
+    public boolean isTick() {
+        return last.content == Content.TICK;
+    }
+
     Content content() {
         return last.content;
     }

@@ -47,8 +47,10 @@ public final class MessageDecoder {
             throw new Rejection("the message is larger than " + Limits.mebibytes(Limits.MESSAGE_BYTES));
         }
         byte[] body = Compression.unpack(message.body());
-        MessageReader reader = new MessageReader(lines, scratch, message, body, headers, batches);
-        return OtlpProto.matches(body) ? reader.readOtlp() : reader.readLines(isPrettyPrinted(body));
+        BatchAllowance allowance = new BatchAllowance(batches);
+        MessageReader reader = new MessageReader(lines, scratch, message, body, headers, allowance);
+        String cause = OtlpProto.matches(body) ? reader.readOtlp() : reader.readLines(isPrettyPrinted(body));
+        return Identity.first(allowance.finish(message), cause);
     }
 
     /** A lone brace on the first line begins one object that fills the message. */

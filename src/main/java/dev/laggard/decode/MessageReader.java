@@ -60,6 +60,9 @@ final class MessageReader {
     /** Returns the cause of the first rejected line, or empty. */
     String readLines(boolean isOneObject) {
         for (int from = 0; from < body.length; ) {
+            if (from - batchStart > Limits.BATCH_BYTES) {
+                flush(from);
+            }
             lineNumber++;
             from = readLine(from, isOneObject) + 1;
         }

@@ -1,5 +1,7 @@
 package dev.laggard.job;
 
+import static dev.laggard.settings.Durations.SECOND;
+
 import dev.laggard.entry.Entry;
 import dev.laggard.entry.EntryWriter;
 import dev.laggard.job.state.LiveState;
@@ -41,7 +43,11 @@ final class JudgeFunction extends KeyedBroadcastProcessFunction<String, Digest, 
     /** Past the watermark, so that the tick after an outage still learns when it ended. */
     private static final long OUTAGE_KEPT_MILLIS = 2_000;
 
+    /** Waiting digests may take this part of the heap in each subtask. Past it, the largest senders lose theirs. */
+    private static final int HEAP_DIVISOR = 8;
+
     private final WorkloadSettings settings;
+    private transient long maxWaitingBytes;
     private transient Inbox<Digest> inbox;
     private transient LiveState<WorkloadJudge> state;
     private transient Map<String, Tools> tools;
@@ -56,7 +62,8 @@ final class JudgeFunction extends KeyedBroadcastProcessFunction<String, Digest, 
 
     @Override
     public void open(OpenContext context) {
-        inbox = new Inbox<>(getRuntimeContext(), Types.DIGEST);
+        inbox = new Inbox<>(getRuntimeContext(), Types.DIGEST, Shedding::footprint);
+        maxWaitingBytes = Runtime.getRuntime().maxMemory() / HEAP_DIVISOR;
         state = new LiveState<>(getRuntimeContext(), "judge", Types.WORKLOAD_JUDGE);
         tools = new HashMap<>();
         keys = new KeyLimiter(settings.base().get(DetectorSettings.MAX_WORKLOADS));
@@ -68,7 +75,13 @@ final class JudgeFunction extends KeyedBroadcastProcessFunction<String, Digest, 
     public void processElement(Digest digest, ReadOnlyContext context, Collector<Entry> out) throws Exception {
         WorkloadJudge judge = state.value();
         if (keys.admit(digest.workload(), judge != null)) {
-            inbox.add(digest, digest.time(), judge == null ? 0 : judge.decidedUpTo(), context.timerService());
+            Digest kept = inbox.held().isToBlame(digest.workload(), maxWaitingBytes) ? Shedding.shed(digest) : digest;
+            inbox.add(
+                    digest.workload(),
+                    kept,
+                    digest.time(),
+                    judge == null ? 0 : judge.decidedUpTo(),
+                    context.timerService());
         } else {
             refusals.refuse(digest, context.timerService(), out);
         }
@@ -84,7 +97,7 @@ final class JudgeFunction extends KeyedBroadcastProcessFunction<String, Digest, 
         }
         String key = outage.path() + "@" + outage.from();
         Outage known = outages.get(key);
-        if (known == null || known.until() < outage.until()) {
+        if (known == null || known.until() < outage.until() || outage.lost()) {
             outages.put(key, outage);
         }
     }
@@ -93,7 +106,7 @@ final class JudgeFunction extends KeyedBroadcastProcessFunction<String, Digest, 
     public void onTimer(long millis, OnTimerContext context, Collector<Entry> out) throws Exception {
         long now = millis * 1_000;
         String workload = context.getCurrentKey();
-        List<Digest> digests = inbox.take(now);
+        List<Digest> digests = inbox.take(workload, now);
         WorkloadJudge judge = state.value();
         refusals.onTimer(workload, now, judge != null || !digests.isEmpty(), context.timerService(), out);
         // The end of the input is not silence.
@@ -107,6 +120,9 @@ final class JudgeFunction extends KeyedBroadcastProcessFunction<String, Digest, 
         Tools its = tools.computeIfAbsent(workload, this::tools);
         List<Outage> outages = new ArrayList<>();
         context.getBroadcastState(OUTAGES).immutableEntries().forEach(outage -> outages.add(outage.getValue()));
+        if (digests.stream().anyMatch(Shedding::wasShed)) {
+            outages.add(new Outage(now - SECOND, now, Shedding.CAUSE, true));
+        }
         // Results are held back, so that a sink's failure cannot be taken for the judge's.
         List<Finding> findings = new ArrayList<>();
         List<Status> statuses = new ArrayList<>();

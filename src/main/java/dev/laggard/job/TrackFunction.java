@@ -5,11 +5,14 @@ import dev.laggard.job.state.Types;
 import dev.laggard.telemetry.Batch;
 import dev.laggard.telemetry.Source;
 import dev.laggard.telemetry.Tally;
+import dev.laggard.telemetry.internal.Footprint;
 import dev.laggard.track.Digest;
 import dev.laggard.track.NodeTracker;
+import java.io.IOException;
 import java.util.List;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.metrics.Counter;
+import org.apache.flink.streaming.api.TimerService;
 import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
 import org.apache.flink.util.Collector;
 import org.slf4j.Logger;
@@ -21,7 +24,18 @@ final class TrackFunction extends KeyedProcessFunction<String, Batch, Digest> {
     private static final long serialVersionUID = 1;
     private static final Logger LOG = LoggerFactory.getLogger(TrackFunction.class);
 
+    /** Waiting input takes at most twice this part of the heap in each subtask, and several may share a heap. */
+    private static final int HEAP_DIVISOR = 32;
+
+    /** Trackers may take this part of the heap. The judge keeps as much, and a checkpoint makes several copies. */
+    private static final int STATE_DIVISOR = 16;
+
+    /** A subtask cannot see how many others share its heap. A TaskManager seldom has more slots than this. */
+    private static final int MAX_SHARING = 4;
+
     private final int maxNodes;
+    private transient StateBudget budget;
+    private transient long maxWaitingBytes;
     private transient Inbox<Batch> inbox;
     private transient LiveState<NodeTracker> state;
     private transient KeyLimiter keys;
@@ -33,8 +47,11 @@ final class TrackFunction extends KeyedProcessFunction<String, Batch, Digest> {
 
     @Override
     public void open(OpenContext context) {
-        inbox = new Inbox<>(getRuntimeContext(), Types.BATCH);
+        inbox = new Inbox<>(getRuntimeContext(), Types.BATCH, Footprint::of);
+        maxWaitingBytes = Runtime.getRuntime().maxMemory() / HEAP_DIVISOR;
         state = new LiveState<>(getRuntimeContext(), "tracker", Types.NODE_TRACKER);
+        int sharing = Math.min(MAX_SHARING, getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks());
+        budget = new StateBudget(Runtime.getRuntime().maxMemory() / STATE_DIVISOR / sharing);
         keys = new KeyLimiter(maxNodes);
         operations = getRuntimeContext().getMetricGroup().counter("operations");
         getRuntimeContext().getMetricGroup().gauge("nodes", keys::count);
@@ -43,13 +60,33 @@ final class TrackFunction extends KeyedProcessFunction<String, Batch, Digest> {
     @Override
     public void processElement(Batch batch, Context context, Collector<Digest> out) throws Exception {
         NodeTracker tracker = state.value();
-        if (!keys.admit(context.getCurrentKey(), tracker != null || batch.endsWorkload())) {
-            String cause = "past the " + maxNodes + " nodes of limit.nodes";
+        boolean known = tracker != null || batch.endsWorkload();
+        boolean fits = known || budget.mayGrow(batch.source().workload());
+        if (!fits || !keys.admit(context.getCurrentKey(), known)) {
+            String cause = fits
+                    ? "past the " + maxNodes + " nodes of limit.nodes"
+                    : "the detector's heap has no room for more nodes of this workload";
             out.collect(rejection(List.of(batch), NodeTracker.secondOf(batch.arrival()), cause));
             return;
         }
         operations.inc(batch.operations().size());
-        inbox.add(batch, batch.arrival(), tracker == null ? 0 : tracker.lastHeard(), context.timerService());
+        String key = context.getCurrentKey();
+        inbox.add(key, batch, batch.arrival(), 0, context.timerService());
+        if (inbox.held().total() > maxWaitingBytes) {
+            digestEarly(key, NodeTracker.secondOf(batch.arrival()), context.timerService(), out);
+        }
+    }
+
+    /**
+     * Short of memory, a node's input is digested without waiting for the watermark, which loses nothing. A node sends in
+     * order, so its earlier seconds are complete and give the same digests. Its present one goes only as a last resort.
+     */
+    private void digestEarly(String key, long present, TimerService timers, Collector<Digest> out) throws Exception {
+        for (long second : inbox.seconds()) {
+            if (second < present || inbox.held().total() > 2 * maxWaitingBytes) {
+                out.collect(digest(key, second, inbox.take(key, second), timers));
+            }
+        }
     }
 
     private static Digest rejection(List<Batch> batches, long time, String cause) {
@@ -69,29 +106,52 @@ final class TrackFunction extends KeyedProcessFunction<String, Batch, Digest> {
     @Override
     public void onTimer(long millis, OnTimerContext context, Collector<Digest> out) throws Exception {
         long now = millis * 1_000;
-        List<Batch> batches = inbox.take(now);
-        NodeTracker tracker = state.value();
+        String key = context.getCurrentKey();
+        List<Batch> batches = inbox.take(key, now);
         if (!batches.isEmpty()) {
-            tracker = tracker == null ? new NodeTracker() : tracker;
-            long expiry = expiry(now);
-            if (expiry(tracker.lastHeard()) != expiry) {
-                context.timerService().registerEventTimeTimer(expiry / 1_000);
-            }
-            Digest digest;
-            try {
-                digest = tracker.digest(now, batches);
-            } catch (RuntimeException bug) {
-                // Failing would replay the same input for ever, and stop every other workload too.
-                LOG.error("Tracking {} failed; its state is dropped", context.getCurrentKey(), bug);
-                tracker = new NodeTracker();
-                digest = rejection(batches, now, "a bug in Laggard, " + bug);
-            }
-            state.update(tracker);
-            out.collect(digest);
-        } else if (tracker != null && now - tracker.lastHeard() >= NodeTracker.MEMORY) {
-            state.clear();
-            keys.release(context.getCurrentKey());
+            out.collect(digest(key, now, batches, context.timerService()));
+            return;
         }
+        NodeTracker tracker = state.value();
+        if (tracker != null && now - tracker.lastHeard() >= NodeTracker.MEMORY) {
+            state.clear();
+            keys.release(key);
+            budget.release(key);
+        }
+    }
+
+    private Digest digest(String key, long second, List<Batch> batches, TimerService timers) throws IOException {
+        NodeTracker tracker = state.value();
+        tracker = tracker == null ? new NodeTracker() : tracker;
+        // A tracker's time cannot go back, though digesting early may have taken it past input from another partition.
+        long now = Math.max(second, tracker.lastHeard());
+        if (expiry(tracker.lastHeard()) != expiry(now)) {
+            timers.registerEventTimeTimer(expiry(now) / 1_000);
+        }
+        String workload = batches.get(0).source().workload();
+        Digest digest;
+        try {
+            digest = tracker.digest(now, batches, budget.mayGrow(workload));
+        } catch (RuntimeException bug) {
+            // Failing would replay the same input for ever, and stop every other workload too.
+            LOG.error("Tracking {} failed; its state is dropped", key, bug);
+            tracker = new NodeTracker();
+            digest = rejection(batches, now, "a bug in Laggard, " + bug);
+        }
+        state.update(tracker);
+        budget.set(key, workload, tracker.footprint());
+        return now == second ? digest : movedTo(second, digest);
+    }
+
+    private static Digest movedTo(long second, Digest digest) {
+        return new Digest(
+                digest.workload(),
+                digest.instance(),
+                second,
+                digest.tally(),
+                digest.rejection(),
+                digest.endsWorkload(),
+                digest.processes());
     }
 
     /** Rounded up, so that a busy node sets few such timers. */

@@ -94,6 +94,7 @@ public final class WorkloadJudge {
         boolean inputEnds = digests.stream().anyMatch(Digest::endsWorkload);
         Tick tick = begin(now, outages, settings.thresholds(), inputEnds);
 
+        forgetAfterLoss(outages, tick, findings);
         ingest(digests, tick, findings);
         roster.jobs().forEach(job -> judge(job, job.excusingSuspension(tick), findings));
         review(presentOutage(outages, now), inputEnds, tick, findings);
@@ -133,6 +134,20 @@ public final class WorkloadJudge {
                 .filter(outage -> outage.from() < now && outage.until() >= now)
                 .min(Comparator.comparingLong(Outage::from).thenComparing(Outage::path))
                 .orElse(null);
+    }
+
+    /** Lost input may have held a clean end, so only what is heard after it is judged. An open hang stands. */
+    private void forgetAfterLoss(List<Outage> outages, Tick tick, FindingBuffer findings) {
+        if (outages.stream()
+                .anyMatch(each -> each.lost() && each.until() > decidedUpTo && each.until() <= tick.now())) {
+            roster.relink();
+            for (TrainingJob job : List.copyOf(roster.jobs())) {
+                if (!job.incidents().isOpen(Topic.HANG)) {
+                    roster.removeJob(job);
+                    job.lifecycle(findings).clearAll(AllClearText.INPUT_LOST);
+                }
+            }
+        }
     }
 
     /** In a fixed order, so that the findings are the same at any parallelism. */

@@ -1,5 +1,6 @@
 package dev.laggard.metrics;
 
+import dev.laggard.metrics.internal.BlockedSinks;
 import dev.laggard.telemetry.Tally;
 import dev.laggard.verdict.Kind;
 import dev.laggard.verdict.Status;
@@ -51,6 +52,8 @@ public final class Gauges implements MultiCollector {
         // Not from the start, or a job that keeps restarting would always look up to date.
         scrape.add(Metric.LAG, Labels.EMPTY, judgedMillis == NEVER ? Double.POSITIVE_INFINITY : age(judgedMillis));
         scrape.add(Metric.SILENCE, Labels.EMPTY, age(heardMillis.get() == NEVER ? startMillis : heardMillis.get()));
+        BlockedSinks.forEach(
+                (sink, blocked) -> scrape.add(Metric.SINK_BLOCKED, Labels.of("sink", sink), blocked ? 1 : 0));
         workloads.values().forEach(status -> addWorkload(status, scrape));
         return scrape.snapshots();
     }

@@ -16,6 +16,7 @@ enum Metric {
     LAG(
             "laggard_lag_seconds",
             "How far the detector's time is behind the wall clock; +Inf until it has judged anything."),
+    SINK_BLOCKED("laggard_sink_blocked", "1 while a Kafka sink of this process cannot write to its topic."),
     SILENCE("laggard_silence_seconds", "The time since telemetry of any workload arrived.");
 
     private final String series;

@@ -54,7 +54,8 @@ final class LinkWindows {
         int records = link.form() == Link.Form.OPERATION ? 0 : 1;
         long key = Hashes.mix(
                 Hashes.mix(link.comm(), link.peer()), link.form().name().hashCode());
-        if (links.size() >= Limits.LINKS_PER_PROCESS && !links.containsKey(key)) {
+        if (!links.containsKey(key)
+                && !Limits.makeRoom(links.values(), Limits.LINKS_PER_PROCESS, each -> each.lastHeard, now)) {
             counts.refuse(records, "a process has more than " + Limits.LINKS_PER_PROCESS + " links");
             return null;
         }

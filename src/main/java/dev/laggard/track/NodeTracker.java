@@ -8,6 +8,7 @@ import dev.laggard.telemetry.Link;
 import dev.laggard.telemetry.Operations;
 import dev.laggard.telemetry.Signal;
 import dev.laggard.telemetry.Source;
+import dev.laggard.telemetry.internal.Footprint;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -24,6 +25,11 @@ public final class NodeTracker {
     /** A node that was silent for this long can be dropped: its tracker would start afresh anyway. */
     public static final long MEMORY = 900 * SECOND;
 
+    /** A dozen small objects: a node's or a process's own, and those that Flink keeps for a key and its timers. */
+    private static final int MIN_TRACKER_BYTES = 12 * Footprint.OBJECT;
+
+    private static final int FILE_BYTES = 3 * Footprint.OBJECT;
+
     private static final Comparator<Batch> BY_ARRIVAL = Comparator.comparingLong(Batch::arrival)
             .thenComparingLong(batch -> batch.source().pid())
             .thenComparing(batch -> batch.source().scope())
@@ -35,10 +41,20 @@ public final class NodeTracker {
     private Nameless nameless = new Nameless();
     private long lastHeard;
     private long sweptAt;
+    private transient boolean isFull;
 
     /** The whole second in which something that arrived at this time is applied. */
     public static long secondOf(long arrival) {
         return -Math.floorDiv(-arrival, SECOND) * SECOND;
+    }
+
+    /** The least heap that it takes, in bytes. Running totals add to that. */
+    public long footprint() {
+        long bytes = MIN_TRACKER_BYTES + (long) FILE_BYTES * files.size();
+        for (ProcessTracker process : processes) {
+            bytes += MIN_TRACKER_BYTES + Footprint.of(process.source());
+        }
+        return bytes;
     }
 
     public long lastHeard() {
@@ -47,6 +63,12 @@ public final class NodeTracker {
 
     /** @param batches all of one workload and instance, at least one */
     public Digest digest(long now, List<Batch> batches) {
+        return digest(now, batches, true);
+    }
+
+    /** @param mayGrow if not, the records of new processes are rejected */
+    public Digest digest(long now, List<Batch> batches, boolean mayGrow) {
+        isFull = !mayGrow;
         forget(now);
         List<Batch> ordered = new ArrayList<>(batches);
         ordered.sort(BY_ARRIVAL);
@@ -91,19 +113,21 @@ public final class NodeTracker {
         if (!position.isKnown() || position.length() == 0) {
             return false;
         }
-        // Past the limit, repeats are still told by their content.
-        SeenBytes seen = files.size() < Limits.FILES_PER_NODE
-                ? files.computeIfAbsent(position.fileId(), id -> new SeenBytes())
-                : files.get(position.fileId());
-        if (seen == null) {
+        if (!files.containsKey(position.fileId())
+                && !Limits.makeRoom(files.values(), Limits.FILES_PER_NODE, file -> file.lastHeard, now)) {
+            // Past the limit, repeats are still told by their content.
             return false;
         }
+        SeenBytes seen = files.computeIfAbsent(position.fileId(), id -> new SeenBytes());
         seen.lastHeard = now;
         return !seen.add(position.offset(), position.offset() + position.length());
     }
 
     private void route(Batch batch, long now, Counts counts) {
-        Source source = batch.source();
+        Source source = Trimming.labels(batch.source());
+        if (source.labels().size() < batch.source().labels().size()) {
+            counts.refuse(1, source.instance() + " has labels of more than " + Limits.LABEL_CHARS + " characters");
+        }
         boolean named = source.pid() != Source.NO_PID;
         for (Signal signal : batch.signals()) {
             ProcessTracker process = process(source, named ? source.pid() : pidOf(signal), now, 1, counts);
@@ -145,6 +169,10 @@ public final class NodeTracker {
                 process.lastHeard = now;
                 return process;
             }
+        }
+        if (isFull) {
+            counts.refuse(records, "the detector's heap has no room for more processes of this workload");
+            return null;
         }
         if (!Limits.makeRoom(processes, Limits.PROCESSES_PER_NODE, process -> process.lastHeard, now)) {
             counts.refuse(records, said.instance() + " has more than " + Limits.PROCESSES_PER_NODE + " processes");

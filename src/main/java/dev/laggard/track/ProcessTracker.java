@@ -64,7 +64,9 @@ final class ProcessTracker {
         }
         Map<Fact, String> facts = new TreeMap<>(source.facts());
         facts.putAll(said.facts());
-        Map<String, String> labels = new TreeMap<>(source.labels().size() < MOST_LABELS ? source.labels() : Map.of());
+        boolean bothFit = source.labels().size() < MOST_LABELS
+                && Trimming.size(source.labels()) + Trimming.size(said.labels()) <= Limits.LABEL_CHARS;
+        Map<String, String> labels = new TreeMap<>(bothFit || said.labels().isEmpty() ? source.labels() : Map.of());
         labels.putAll(said.labels());
         String host = said.host().isEmpty() ? source.host() : said.host();
         source = new Source(source.workload(), source.instance(), host, source.scope(), source.pid(), facts, labels);
@@ -109,7 +111,7 @@ final class ProcessTracker {
 
         @Override
         public void onHeartbeat(Heartbeat heartbeat) {
-            keepUnlessRepeated(heartbeat);
+            keepUnlessRepeated(Trimming.peers(heartbeat));
         }
 
         @Override

@@ -14,6 +14,7 @@ import dev.laggard.telemetry.Tally;
 import dev.laggard.telemetry.Timing;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -128,6 +129,45 @@ class NodeTrackerTest {
         assertThat(second(batch(1, new Operations(), later)).processes().get(0).signals())
                 .containsExactly(
                         new Link(START + 10 * SECOND, 10 * SECOND, Link.Form.WINDOW, COMM, 3, 4, 30, 0, 3_000));
+    }
+
+    @Test
+    void processesThatHaveEndedMakeRoomForNewOnes() {
+        for (int run = 0; run < 200; run++) {
+            now += 3 * SECOND;
+            Digest digest = second(LongStream.range(8L * run, 8L * run + 8)
+                    .mapToObj(pid -> batch(pid, collectives(0, 0)))
+                    .toArray(Batch[]::new));
+            assertThat(digest.tally()).as("run %d", run).isEqualTo(new Tally(8, 0, 0, 0));
+        }
+    }
+
+    @Test
+    void labelsAreKeptUpToASizeAndTheRestIsReported() {
+        Map<String, String> labels = new TreeMap<>();
+        IntStream.range(10, 74).forEach(i -> labels.put("l" + i, "x".repeat(1_000)));
+        Source source = new Source("w", "n", "", "", 1, Map.of(), labels);
+        Digest digest = second(Batch.of(source, START, collectives(0, 0), List.of()));
+
+        assertThat(digest.processes().get(0).description().labels()).hasSize(8).containsKey("l10");
+        assertThat(digest.rejection()).contains("labels of more than 8192 characters");
+    }
+
+    @Test
+    void aHeartbeatKeepsItsNearestPeersAndTheSumOfTheRest() {
+        Map<Integer, Long> bytes = new TreeMap<>();
+        IntStream.range(0, 2_048).forEach(peer -> bytes.put(peer, 10L));
+        var all = new Heartbeat.Active(COMM, 500, Map.of(), 0, bytes, Map.of(7, 1L));
+        var few = new Heartbeat.Active(7, 500, Map.of(), 0, Map.of(1_500, 10L), Map.of());
+        Digest digest = second(batch(1, new Operations(), new Heartbeat(START, List.of(all, few), List.of(), true)));
+
+        List<Heartbeat.Active> kept =
+                ((Heartbeat) digest.processes().get(0).signals().get(0)).active();
+        assertThat(kept.get(0).sentBytes())
+                .hasSize(66)
+                .containsKeys(468, 532)
+                .containsEntry(Trimming.OTHER_PEERS, 10L * (2_048 - 65));
+        assertThat(kept.get(1)).isEqualTo(few);
     }
 
     @Test

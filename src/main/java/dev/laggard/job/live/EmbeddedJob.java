@@ -9,6 +9,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.stream.StreamSupport;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.flink.api.common.JobID;
@@ -32,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A job file running on Flink inside this process. It resumes from the newest checkpoint in its state directory. */
+/** A job file running on Flink inside this process. It resumes from the newest sound checkpoint in its state directory. */
 public final class EmbeddedJob implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(EmbeddedJob.class);
     private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
@@ -47,9 +48,9 @@ public final class EmbeddedJob implements AutoCloseable {
     private final CompletableFuture<JobResult> result = new CompletableFuture<>();
     private volatile boolean closing;
 
-    private EmbeddedJob(JobFile job, StateDirectory state) {
+    private EmbeddedJob(JobFile job, StateDirectory state, @Nullable Path resumedFrom) {
         this.state = state;
-        resumedFrom = state.newestCheckpoint().orElse(null);
+        this.resumedFrom = resumedFrom;
         Configuration options = options(job);
         StreamExecutionEnvironment env = new StreamExecutionEnvironment(options);
         LiveJob.attach(env, job);
@@ -70,7 +71,7 @@ public final class EmbeddedJob implements AutoCloseable {
     public static EmbeddedJob start(JobFile job) {
         StateDirectory state = new StateDirectory(job.stateDirectory());
         try {
-            return new EmbeddedJob(job, state);
+            return state.resume(checkpoint -> new EmbeddedJob(job, state, checkpoint));
         } catch (RuntimeException e) {
             state.close();
             throw e;
@@ -79,6 +80,8 @@ public final class EmbeddedJob implements AutoCloseable {
 
     private Configuration options(JobFile job) {
         Configuration options = Embedded.configuration();
+        // The second is for when the first is damaged.
+        options.set(CheckpointingOptions.MAX_RETAINED_CHECKPOINTS, 2);
         job.flinkOptions().forEach(options::setString);
         if (options.contains(CheckpointingOptions.CHECKPOINTS_DIRECTORY)) {
             throw new UserException("flink." + CheckpointingOptions.CHECKPOINTS_DIRECTORY.key()
@@ -149,10 +152,21 @@ public final class EmbeddedJob implements AutoCloseable {
 
     /** Waits until the job is closed, and throws if it fails for good. Failures that Flink retries are logged. */
     public void await() {
+        awaitEnd(failure -> {});
+    }
+
+    /** @param onRestart is given the cause of each restart */
+    public void awaitEnd(Consumer<Throwable> onRestart) {
         String reported = "";
+        CheckpointWatch checkpoints = new CheckpointWatch(state.checkpoints());
         while (!result.isDone() && !closing) {
-            String failure = currentFailure();
+            Optional<AccessExecutionGraph> graph = graphUnlessClosing();
+            graph.ifPresent(now -> checkpoints.look(now.getCheckpointStatsSnapshot(), isRunning(now)));
+            Optional<Throwable> cause = graph.flatMap(EmbeddedJob::taskFailure)
+                    .map(failure -> SerializedThrowable.get(failure, EmbeddedJob.class.getClassLoader()));
+            String failure = cause.map(ExceptionUtils::getRootCauseMessage).orElse("");
             if (!failure.isEmpty() && !failure.equals(reported)) {
+                cause.ifPresent(onRestart);
                 LOG.warn("The job is restarting after: {}", failure);
             }
             reported = failure;
@@ -165,10 +179,8 @@ public final class EmbeddedJob implements AutoCloseable {
         }
     }
 
-    private synchronized String currentFailure() {
-        return closing
-                ? ""
-                : taskFailure(graph()).map(ExceptionUtils::getRootCauseMessage).orElse("");
+    private synchronized Optional<AccessExecutionGraph> graphUnlessClosing() {
+        return closing ? Optional.empty() : Optional.of(graph());
     }
 
     private AccessExecutionGraph graph() {

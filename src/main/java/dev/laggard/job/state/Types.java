@@ -38,7 +38,7 @@ public final class Types {
 
     public static final class OutageCodec extends SmileCodec<Outage> {
         public OutageCodec() {
-            super(Outage.class, 1);
+            super(Outage.class, 2);
         }
     }
 

@@ -136,6 +136,11 @@ public final class Summary {
      * @param remarks what the reader skipped, corrected or rejected
      */
     public String records(long read, int files, List<String> remarks) {
+        return records(read, count(files, "file"), remarks);
+    }
+
+    /** @param place where they were read */
+    public String records(long read, String place, List<String> remarks) {
         TerminalPage page = new TerminalPage();
         remarks.forEach(page::line);
         Tally tally = tally();
@@ -143,7 +148,7 @@ public final class Summary {
                 Locale.ROOT,
                 "Read %s in %s: %,d used, %,d ignored, %,d repeated, %,d rejected.",
                 count(read, "record"),
-                count(files, "file"),
+                place,
                 tally.used(),
                 tally.ignored(),
                 tally.repeated(),

@@ -9,14 +9,18 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.apache.commons.io.FileUtils;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.awaitility.Awaitility;
 
 /** One broker for all tests that do not stop it, and plain clients. */
 public final class TestKafka {
@@ -55,6 +59,14 @@ public final class TestKafka {
         return name;
     }
 
+    /** Returns once the shared broker no longer lists the topic. */
+    public static void delete(String topic) throws ExecutionException, InterruptedException {
+        try (Admin admin = broker().admin()) {
+            admin.deleteTopics(List.of(topic)).all().get();
+            Awaitility.await().until(() -> !admin.listTopics().names().get().contains(topic));
+        }
+    }
+
     public static KafkaProducer<byte[], byte[]> producer(LocalBroker broker) {
         Map<String, Object> properties = Map.of(
                 "bootstrap.servers",
@@ -70,8 +82,22 @@ public final class TestKafka {
 
     /** Every committed message that the topic holds now. */
     public static List<ConsumerRecord<byte[], byte[]>> read(LocalBroker broker, String topic) {
+        List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
+        forEach(broker.address(), topic, records::add);
+        return records;
+    }
+
+    /** The same, for a topic that is too large to hold. */
+    public static void forEach(String servers, String topic, Consumer<ConsumerRecord<byte[], byte[]>> action) {
         Map<String, Object> properties = Map.of(
-                "bootstrap.servers", broker.address(), "isolation.level", "read_committed", "fetch.max.wait.ms", 10);
+                "bootstrap.servers",
+                servers,
+                "isolation.level",
+                "read_committed",
+                "fetch.max.wait.ms",
+                10,
+                "max.poll.records",
+                1);
         try (var consumer = new KafkaConsumer<>(properties, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
             List<TopicPartition> partitions = consumer.partitionsFor(topic).stream()
                     .map(partition -> new TopicPartition(topic, partition.partition()))
@@ -79,11 +105,9 @@ public final class TestKafka {
             consumer.assign(partitions);
             consumer.seekToBeginning(partitions);
             Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
-            List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
             while (partitions.stream().anyMatch(partition -> consumer.position(partition) < ends.get(partition))) {
-                consumer.poll(Duration.ofMillis(50)).forEach(records::add);
+                consumer.poll(Duration.ofMillis(50)).forEach(action);
             }
-            return records;
         }
     }
 

@@ -58,7 +58,8 @@ final class DeadLetterTopic implements DeadLetterConnector {
                         new CodecType<>(PieceCodec.class))
                 .name("cut to size")
                 .uid(uid + ".cut");
-        new TopicWriter(topic, settings).write(pieces, uid, (piece, context, time) -> record(topic, piece));
+        new TopicWriter(topic, settings)
+                .write(pieces, uid, piece -> piece.bytes().length, (piece, context, time) -> record(topic, piece));
     }
 
     private static void cut(DeadLetter letter, int maxBytes, Collector<Piece> out) {

@@ -58,6 +58,7 @@ final class KafkaEntrySink implements SinkConnector {
                 .write(
                         fitting,
                         uid,
+                        entry -> entry.json().length(),
                         (entry, context, time) ->
                                 new ProducerRecord<>(topic, utf8(entry.workload()), utf8(entry.json())));
         return Optional.of(fitting.getSideOutput(TOO_LARGE));

@@ -3,19 +3,23 @@ package dev.laggard.job.connect.kafka;
 import dev.laggard.job.connect.Check;
 import dev.laggard.job.connect.Inputs;
 import dev.laggard.job.connect.SourceConnector;
+import dev.laggard.job.connect.internal.Rereadable;
 import dev.laggard.job.connect.kafka.internal.Cluster;
 import dev.laggard.job.connect.kafka.internal.TopicChecks;
 import dev.laggard.job.connect.kafka.internal.source.DecodeFunction;
 import dev.laggard.job.connect.kafka.internal.source.Delivery;
 import dev.laggard.job.connect.kafka.internal.source.SourceConfig;
 import dev.laggard.job.connect.kafka.internal.source.TelemetrySource;
+import dev.laggard.job.connect.kafka.internal.source.TopicRange;
 import dev.laggard.job.state.CodecType;
 import dev.laggard.job.state.SmileCodec;
 import dev.laggard.job.state.Types;
 import dev.laggard.settings.Setting;
 import dev.laggard.settings.Settings;
+import dev.laggard.settings.UserException;
 import dev.laggard.telemetry.Batch;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
@@ -24,7 +28,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.kafka.common.acl.AclOperation;
 
 /** The {@code kafka} source. */
-final class TelemetryTopics implements SourceConnector {
+final class TelemetryTopics implements SourceConnector, Rereadable {
     private static final Setting<List<String>> TOPICS = Cluster.topics("laggard-telemetry");
     private static final Setting<String> TIME = Setting.choice(
             "time",
@@ -88,6 +92,19 @@ final class TelemetryTopics implements SourceConnector {
                 batches,
                 batches.getSideOutput(DecodeFunction.OUTAGES),
                 batches.getSideOutput(DecodeFunction.DEAD_LETTERS));
+    }
+
+    @Override
+    public long reread(Settings settings, Instant from, Instant until, Receiver receiver) {
+        SourceConfig config = config(settings);
+        // Reading is all that this needs permission for.
+        for (Check check :
+                new TopicChecks(config.cluster(), config.topics(), List.of(AclOperation.READ), false).run()) {
+            if (!check.passed()) {
+                throw new UserException(check.subject() + ": " + check.detail() + "\n  " + check.remedy());
+            }
+        }
+        return TopicRange.read(config, from, until, receiver);
     }
 
     private static SourceConfig config(Settings settings) {

@@ -25,7 +25,11 @@ public final class PipelineText {
                 outage.from(),
                 Action.INVESTIGATE,
                 "Telemetry cannot be relied on to arrive, so silence proves nothing and hangs are not judged.",
-                List.of("The way in was closed or far behind: " + outage.path() + "."),
+                List.of(
+                        outage.lost()
+                                ? "Telemetry was lost before it was read: " + outage.path()
+                                        + ". What became of the jobs meanwhile cannot be told."
+                                : "The way in was closed or far behind: " + outage.path() + "."),
                 "Check the broker, and whether the detector was down. Afterwards every process gets its full timeout again.");
     }
 

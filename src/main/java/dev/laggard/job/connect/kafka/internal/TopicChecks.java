@@ -10,12 +10,14 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartitionInfo;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
@@ -76,7 +78,7 @@ public record TopicChecks(Cluster cluster, List<String> topics, List<AclOperatio
                 return forbidden(topic);
             }
             Check sound = Check.passed(subject, description.partitions().size() + " partitions");
-            return stamped ? checkConfig(admin, topic, sound) : sound;
+            return stamped ? checkConfig(admin, description, sound) : sound;
         } catch (CompletionException e) {
             if (e.getCause() instanceof UnknownTopicOrPartitionException) {
                 String create = command("topics", "--create --topic " + topic + (stamped ? " --config " + STAMP : ""));
@@ -89,7 +91,8 @@ public record TopicChecks(Cluster cluster, List<String> topics, List<AclOperatio
         }
     }
 
-    private Check checkConfig(Admin admin, String topic, Check sound) {
+    private Check checkConfig(Admin admin, TopicDescription description, Check sound) {
+        String topic = description.name();
         ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
         Config config = await(admin.describeConfigs(List.of(resource)).all())
                 .values()
@@ -103,6 +106,17 @@ public record TopicChecks(Cluster cluster, List<String> topics, List<AclOperatio
         if (value(config, TopicConfig.CLEANUP_POLICY_CONFIG).contains("compact")) {
             return Check.failed(
                     sound.subject(), "is compacted, which loses telemetry", alter + "cleanup.policy=delete");
+        }
+        int needed = NumberUtils.toInt(value(config, TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG), 1);
+        List<Integer> closed = description.partitions().stream()
+                .filter(partition -> partition.isr().size()
+                        < Math.min(needed, partition.replicas().size()))
+                .map(TopicPartitionInfo::partition)
+                .toList();
+        if (!closed.isEmpty()) {
+            // Only a warning, because the job waits for them.
+            String detail = "partitions " + closed + " have too few replicas in sync, and cannot be written";
+            return new Check(sound.subject(), true, detail, "Start the missing brokers; nothing is judged until then.");
         }
         return sound;
     }

@@ -4,6 +4,7 @@ import dev.laggard.job.connect.kafka.internal.Cluster;
 import dev.laggard.job.connect.kafka.internal.TopicChecks;
 import dev.laggard.settings.Setting;
 import dev.laggard.settings.Settings;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.configuration.PipelineOptions;
@@ -30,11 +31,16 @@ public record TopicWriter(String topic, Settings settings) {
     /** The most that brokers allow by default. Flink's own default is longer, and they refuse it. */
     private static final String TRANSACTION_TIMEOUT_MILLIS = "900000";
 
+    /** The bytes of one message. */
+    public interface Size<T> extends Serializable {
+        long of(T item);
+    }
+
     public TopicChecks checks() {
         return new TopicChecks(new Cluster(settings), List.of(topic), List.of(AclOperation.WRITE), false);
     }
 
-    public <T> void write(DataStream<T> stream, String uid, KafkaRecordSerializationSchema<T> records) {
+    public <T> void write(DataStream<T> stream, String uid, Size<T> size, KafkaRecordSerializationSchema<T> records) {
         checks().require(uid);
         boolean once = settings.get(DELIVERY).equals("exactly-once");
         String job = stream.getExecutionEnvironment().getConfiguration().get(PipelineOptions.NAME);
@@ -45,6 +51,15 @@ public record TopicWriter(String topic, Settings settings) {
                 .setTransactionalIdPrefix(job + "." + uid)
                 .setRecordSerializer(records)
                 .build();
-        stream.sinkTo(sink).name(uid).uid(uid);
+        // In a thread of its own, so that a producer that waits does not hold up the detector and the other sinks.
+        stream.transform(
+                        uid + " gate",
+                        stream.getType(),
+                        new TopicGate<>(uid, new Cluster(settings), topic, stream.getType(), size))
+                .uid(uid + ".gate")
+                .startNewChain()
+                .sinkTo(sink)
+                .name(uid)
+                .uid(uid);
     }
 }

@@ -58,7 +58,7 @@ public final class DecodeFunction extends ProcessFunction<Delivery, Batch> {
         }
     }
 
-    private static DeadLetter letter(Message message, String cause) {
+    static DeadLetter letter(Message message, String cause) {
         String payload = Base64.getEncoder().encodeToString(message.body());
         return new DeadLetter(message.arrival(), message.place(), cause, message.headers(), payload);
     }

@@ -18,6 +18,8 @@ import java.util.function.Consumer;
  *       reconnect, it is an outage. If not, they are really gone, and their silence counts from its true start.
  * </ul>
  *
+ * <p>A tick whose sender had been trying in vain shows an outage even without a gap.
+ *
  * <p>It reads no clock of its own, so the same log always gives the same outages.
  */
 final class PartitionClock {
@@ -95,6 +97,11 @@ final class PartitionClock {
                     used = now;
                 }
             }
+        } else if (blocked >= maxGap / 2 && seen != NEVER) {
+            // A leader that waits for a replica stamps ticks but confirms nothing, and agents wait for confirmation.
+            report(time(), now, outages);
+            reopened = now;
+            held = held == NEVER ? NEVER : now;
         } else if (now - reopened >= reconnectWait) {
             held = NEVER;
         }
@@ -108,7 +115,7 @@ final class PartitionClock {
 
     private void reportLoss(long now, Consumer<Outage> outages) {
         if (messagesLost) {
-            report(time(), now, outages);
+            outages.accept(new Outage(time() * 1_000, Math.max(now, time() + 1) * 1_000, name, true));
             messagesLost = false;
             held = NEVER;
             seen = now;

@@ -1,24 +1,15 @@
 package dev.laggard.job.connect.kafka.internal.source;
 
-import dev.laggard.decode.Limits;
 import dev.laggard.decode.Message;
 import dev.laggard.telemetry.Outage;
-import java.nio.charset.StandardCharsets;
-import java.util.Arrays;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.connector.source.SourceOutput;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.common.header.Header;
-import org.apache.kafka.common.record.TimestampType;
+import org.jspecify.annotations.Nullable;
 
 /** Turns what is fetched from one partition into messages, outages and watermarks. */
 final class PartitionProgress {
-    /** Compression lets a message grow far past the broker's limit, and a dead letter copies it several times. */
-    private static final int KEPT_OF_OVERSIZED = 64 << 10;
-
     private static final long YEAR_2200 = 7_258_118_400_000L;
 
     private final TelemetrySplit start;
@@ -27,6 +18,10 @@ final class PartitionProgress {
     private final PartitionClock clock;
     private final long restoredTime;
     private long offset;
+    private @Nullable String topicId;
+    /** It takes effect with the next offset, so that a checkpoint never pairs one topic's id with another's offset. */
+    private @Nullable String nextTopicId;
+
     private volatile long watermark = PartitionClock.NEVER;
 
     PartitionProgress(TelemetrySplit start, SourceConfig config) {
@@ -36,10 +31,12 @@ final class PartitionProgress {
         clock = new PartitionClock(name, start.clock(), config.maxGap(), config.reconnectWait());
         restoredTime = clock.time();
         offset = start.offset();
+        topicId = start.topicId();
+        nextTopicId = topicId;
     }
 
     TelemetrySplit snapshot() {
-        return new TelemetrySplit(start.topic(), start.number(), offset, clock.state());
+        return new TelemetrySplit(start.topic(), start.number(), offset, clock.state(), topicId);
     }
 
     /** The clock, to the second. Any thread may ask. */
@@ -50,15 +47,31 @@ final class PartitionProgress {
     void emit(Fetched fetched, SourceOutput<Delivery> output) {
         Consumer<Outage> outages = outage -> output.collect(new Delivery(null, "", outage), outage.from() / 1_000);
         if (fetched instanceof Fetched.Received received) {
-            receive(received.record(), output, outages);
-            offset = received.record().offset() + 1;
+            receive(received, output, outages);
+            moveTo(received.offset() + 1);
+        } else if (fetched instanceof Fetched.TooLarge batch) {
+            String cause = "its compressed batch unpacks to more than the heap holds, so nothing of it is kept here;"
+                    + " reading goes on at offset " + batch.next();
+            deliver(new byte[0], Map.of(), batch.offset(), Math.max(0, clock.time()), cause, output);
+            moveTo(batch.next());
+        } else if (fetched instanceof Fetched.Gone) {
+            // Flink keeps the last watermark of a subtask whose splits have all finished, unless they were idle.
+            output.markIdle();
+            return;
+        } else if (fetched instanceof Fetched.Identified topic) {
+            nextTopicId = topic.topicId();
         } else if (fetched instanceof Fetched.CaughtUp probe) {
             clock.tick(probe.time(), probe.blockedMillis(), outages);
-            offset = probe.offset();
+            moveTo(probe.offset());
         } else {
             clock.skip();
         }
         emitWatermark(output);
+    }
+
+    private void moveTo(long next) {
+        offset = next;
+        topicId = nextTopicId;
     }
 
     /** The detector decides at whole seconds, so finer watermarks would only cost. */
@@ -70,44 +83,35 @@ final class PartitionProgress {
         }
     }
 
-    private void receive(
-            ConsumerRecord<byte[], byte[]> record, SourceOutput<Delivery> output, Consumer<Outage> outages) {
-        String refusal = distrust(record);
-        if (refusal.isEmpty() && Ticker.isTick(record.value())) {
-            clock.tick(record.timestamp(), Ticker.blockedMillis(record), outages);
+    private void receive(Fetched.Received received, SourceOutput<Delivery> output, Consumer<Outage> outages) {
+        String distrust = distrust(received);
+        if (distrust.isEmpty() && Ticker.isTick(received.body())) {
+            clock.tick(received.timestamp(), Ticker.blockedMillis(received.headers()), outages);
             return;
         }
-        long arrival = refusal.isEmpty() ? clock.message(record.timestamp(), outages) : Math.max(0, clock.time());
-        byte[] body = record.value() == null ? new byte[0] : record.value();
-        if (body.length > Limits.MESSAGE_BYTES) {
-            refusal = "the message has " + body.length + " bytes, over the limit of " + Limits.MESSAGE_BYTES
-                    + "; only its start is kept here";
-            body = Arrays.copyOf(body, KEPT_OF_OVERSIZED);
-        }
-        Message message = new Message(body, headers(record), arrival * 1_000, name + "@" + record.offset());
+        long arrival = distrust.isEmpty() ? clock.message(received.timestamp(), outages) : Math.max(0, clock.time());
+        String refusal = received.refusal().isEmpty() ? distrust : received.refusal();
+        deliver(received.body(), received.headers(), received.offset(), arrival, refusal, output);
+    }
+
+    private void deliver(
+            byte[] body,
+            Map<String, String> headers,
+            long at,
+            long arrival,
+            String refusal,
+            SourceOutput<Delivery> output) {
+        Message message = new Message(body, headers, arrival * 1_000, name + "@" + at);
         output.collect(new Delivery(message, refusal, null), arrival);
     }
 
     /** A topic's setting can change after the check at start, and older messages keep the stamps that they had. */
-    private String distrust(ConsumerRecord<?, ?> record) {
-        if (!replay && record.timestampType() != TimestampType.LOG_APPEND_TIME) {
+    private String distrust(Fetched.Received received) {
+        if (!replay && !received.stamped()) {
             return "the broker did not stamp its arrival; the topic needs message.timestamp.type=LogAppendTime";
         }
-        return record.timestamp() < 0 || record.timestamp() > YEAR_2200
-                ? "its timestamp " + record.timestamp() + " is not a time in epoch milliseconds"
+        return received.timestamp() < 0 || received.timestamp() > YEAR_2200
+                ? "its timestamp " + received.timestamp() + " is not a time in epoch milliseconds"
                 : "";
-    }
-
-    private static Map<String, String> headers(ConsumerRecord<?, ?> record) {
-        Header[] given = record.headers().toArray();
-        if (given.length == 0) {
-            return Map.of();
-        }
-        Map<String, String> headers = new HashMap<>();
-        for (Header header : given) {
-            byte[] value = header.value();
-            headers.put(header.key(), value == null ? "" : new String(value, StandardCharsets.UTF_8));
-        }
-        return headers;
     }
 }

@@ -5,12 +5,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.connector.base.source.reader.SingleThreadMultiplexSourceReaderBase;
 import org.apache.flink.core.io.InputStatus;
 import org.apache.flink.metrics.Gauge;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One subtask of the source. It emits nothing until it is told that it has all its partitions: time would otherwise run
@@ -19,18 +22,29 @@ import org.apache.flink.metrics.Gauge;
 final class TelemetryReader
         extends SingleThreadMultiplexSourceReaderBase<Fetched, Delivery, TelemetrySplit, PartitionProgress> {
     private final SourceConfig sourceConfig;
+    private final AtomicReference<@Nullable KnownTopics> topics;
     private final long started = System.currentTimeMillis();
     private final CompletableFuture<Void> assigned = new CompletableFuture<>();
     private final Map<String, PartitionProgress> partitions = new ConcurrentHashMap<>();
     private final List<String> added = new ArrayList<>();
 
     TelemetryReader(SourceConfig sourceConfig, SourceReaderContext context) {
+        this(sourceConfig, context, new AtomicReference<>(), new AtomicLong());
+    }
+
+    private TelemetryReader(
+            SourceConfig sourceConfig,
+            SourceReaderContext context,
+            AtomicReference<@Nullable KnownTopics> topics,
+            AtomicLong pendingRecords) {
         super(
-                () -> new TelemetrySplitReader(sourceConfig),
+                () -> new TelemetrySplitReader(sourceConfig, topics::get, pendingRecords::set),
                 (fetched, output, progress) -> progress.emit(fetched, output),
                 context.getConfiguration(),
                 context);
         this.sourceConfig = sourceConfig;
+        this.topics = topics;
+        context.metricGroup().setPendingRecordsGauge(() -> partitions.isEmpty() ? 0 : pendingRecords.get());
     }
 
     @Override
@@ -61,7 +75,8 @@ final class TelemetryReader
     }
 
     @Override
-    public void handleSourceEvents(SourceEvent allAssigned) {
+    public void handleSourceEvents(SourceEvent known) {
+        topics.set((KnownTopics) known);
         assigned.complete(null);
     }
 
@@ -78,11 +93,12 @@ final class TelemetryReader
         if (!added.isEmpty()) {
             startClocks(output);
         }
+        InputStatus status = super.pollNext(output);
         if (partitions.isEmpty()) {
             // The only idleness there is: this subtask has no partition, so nothing can arrive through it.
             output.markIdle();
         }
-        return super.pollNext(output);
+        return status;
     }
 
     private void startClocks(ReaderOutput<Delivery> output) {
@@ -111,6 +127,6 @@ final class TelemetryReader
 
     @Override
     protected void onSplitFinished(Map<String, PartitionProgress> finished) {
-        throw new IllegalStateException("a partition never ends: " + finished.keySet());
+        partitions.keySet().removeAll(finished.keySet());
     }
 }

@@ -43,13 +43,13 @@ public record TelemetrySource(SourceConfig config)
 
     @Override
     public SimpleVersionedSerializer<TelemetrySplit> getSplitSerializer() {
-        return new Stored<>(new SmileCodec<TelemetrySplit>(TelemetrySplit.class, 1) {});
+        return new Stored<>(new SmileCodec<TelemetrySplit>(TelemetrySplit.class, 2) {});
     }
 
     @Override
     public SimpleVersionedSerializer<TelemetryEnumerator.EnumeratorState> getEnumeratorCheckpointSerializer() {
         return new Stored<>(
-                new SmileCodec<TelemetryEnumerator.EnumeratorState>(TelemetryEnumerator.EnumeratorState.class, 1) {});
+                new SmileCodec<TelemetryEnumerator.EnumeratorState>(TelemetryEnumerator.EnumeratorState.class, 2) {});
     }
 
     private record Stored<T>(Codec<T> codec) implements SimpleVersionedSerializer<T> {

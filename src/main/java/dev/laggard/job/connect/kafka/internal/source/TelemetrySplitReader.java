@@ -1,26 +1,28 @@
 package dev.laggard.job.connect.kafka.internal.source;
 
 import dev.laggard.job.connect.kafka.internal.Cluster;
+import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 import org.apache.flink.connector.base.source.reader.RecordsBySplits;
 import org.apache.flink.connector.base.source.reader.RecordsWithSplitIds;
 import org.apache.flink.connector.base.source.reader.splitreader.SplitReader;
 import org.apache.flink.connector.base.source.reader.splitreader.SplitsChange;
 import org.apache.kafka.clients.consumer.CloseOptions;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.LogTruncationException;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.WakeupException;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,26 +34,38 @@ final class TelemetrySplitReader implements SplitReader<Fetched, TelemetrySplit>
     private static final Duration PROBE_TIMEOUT = Duration.ofSeconds(3);
     private static final long PROBE_INTERVAL_MILLIS = 500;
 
+    /** Metrics are read no more often. */
+    private static final long END_INTERVAL_MILLIS = 2_000;
+
     /** Room for replication, and for a small difference between our clock and the broker's. */
     private static final long PROBE_MARGIN_MILLIS = 1_000;
 
-    private final KafkaConsumer<byte[], byte[]> consumer;
+    private final KafkaConsumer<ByteBuffer, ByteBuffer> consumer;
+    private final BoundedPoller poller;
     private final @Nullable Ticker ticker;
     private final boolean probes;
+    private final Supplier<@Nullable KnownTopics> topics;
+    private final LongConsumer pendingRecords;
+    /** The id of the topic that each partition's position is in, where that is known. */
+    private final Map<TopicPartition, String> topicIds = new HashMap<>();
+
+    /** Those that had no offset when they were assigned. */
+    private final Set<TopicPartition> unread = new HashSet<>();
+
+    private long lastAskedForEnds;
     private long lastProbe;
     private long failingSince = PartitionClock.NEVER;
 
-    TelemetrySplitReader(SourceConfig config) {
+    /**
+     * @param topics gives null until the enumerator has looked
+     * @param pendingRecords is told how many messages are left to read
+     */
+    TelemetrySplitReader(SourceConfig config, Supplier<@Nullable KnownTopics> topics, LongConsumer pendingRecords) {
+        this.topics = topics;
+        this.pendingRecords = pendingRecords;
         Cluster cluster = config.cluster();
-        // A waiting fetch delays the partitions that alignment has just resumed, so it must be short.
-        Map<String, String> defaults = Map.of("fetch.max.wait.ms", "100");
-        // Offsets live in checkpoints. A group only lets Kafka's own tools show the lag.
-        Map<String, String> fixed = Map.of(
-                "enable.auto.commit", String.valueOf(cluster.sets("group.id")),
-                "auto.offset.reset", "none",
-                "allow.auto.create.topics", "false");
-        consumer = new KafkaConsumer<>(
-                cluster.client(defaults, fixed), new ByteArrayDeserializer(), new ByteArrayDeserializer());
+        consumer = BoundedPoller.consumer(cluster, cluster.sets("group.id"));
+        poller = new BoundedPoller(consumer);
         ticker = config.time() == SourceConfig.Time.TICKS ? new Ticker(cluster) : null;
         probes = config.time() == SourceConfig.Time.READ_ONLY;
     }
@@ -62,29 +76,88 @@ final class TelemetrySplitReader implements SplitReader<Fetched, TelemetrySplit>
             ticker.throwIfRefused();
         }
         RecordsBySplits.Builder<Fetched> fetched = new RecordsBySplits.Builder<>();
+        KnownTopics known = topics.get();
+        if (known != null) {
+            follow(known, fetched);
+        }
+        if (known == null || consumer.assignment().isEmpty()) {
+            LockSupport.parkNanos(POLL.toNanos());
+            return fetched.build();
+        }
         try {
-            poll(fetched);
+            poller.poll(POLL, (partition, item) -> fetched.add(partition.toString(), item));
             if (probes && Math.abs(System.currentTimeMillis() - lastProbe) >= PROBE_INTERVAL_MILLIS) {
                 probe(fetched);
             }
+            countPending();
         } catch (OffsetOutOfRangeException e) {
-            LOG.warn("Kafka no longer has the next messages of {}; going on from the oldest it has", e.partitions());
-            consumer.seekToBeginning(e.partitions());
-            e.partitions().forEach(partition -> fetched.add(partition.toString(), new Fetched.Skipped()));
+            skipLost(e, fetched);
         } catch (WakeupException e) {
             LOG.trace("Woken to pause, resume or close");
         }
         return fetched.build();
     }
 
-    private void poll(RecordsBySplits.Builder<Fetched> fetched) {
-        ConsumerRecords<byte[], byte[]> records = consumer.poll(POLL);
-        for (TopicPartition partition : records.partitions()) {
-            List<Fetched> received = new ArrayList<>();
-            for (ConsumerRecord<byte[], byte[]> record : records.records(partition)) {
-                received.add(new Fetched.Received(record));
+    /** Each fetch says where its partition ends. A paused one must be asked, and the answer is not waited for. */
+    private void countPending() {
+        long now = System.currentTimeMillis();
+        if (Math.abs(now - lastAskedForEnds) >= END_INTERVAL_MILLIS
+                && !consumer.paused().isEmpty()) {
+            lastAskedForEnds = now;
+            consumer.endOffsets(consumer.paused(), Duration.ZERO);
+        }
+        pendingRecords.accept(consumer.assignment().stream()
+                .mapToLong(partition -> consumer.currentLag(partition).orElse(0))
+                .sum());
+    }
+
+    private void skipLost(OffsetOutOfRangeException loss, RecordsBySplits.Builder<Fetched> fetched) {
+        LOG.warn("Kafka no longer has the next messages of {}; going on from those that follow", loss.partitions());
+        consumer.seekToBeginning(loss.partitions());
+        if (loss instanceof LogTruncationException truncation) {
+            // A leader that was behind took over. All that precedes the place where the logs part has been read.
+            truncation.divergentOffsets().forEach(consumer::seek);
+        }
+        loss.partitions().forEach(partition -> fetched.add(partition.toString(), new Fetched.Skipped()));
+    }
+
+    /** An offset means nothing in a topic that was deleted and created again, and the partition may be gone. */
+    private void follow(KnownTopics known, RecordsBySplits.Builder<Fetched> fetched) {
+        Set<TopicPartition> assigned = new HashSet<>(consumer.assignment());
+        for (TopicPartition partition : List.copyOf(assigned)) {
+            KnownTopics.Topic topic = known.byName().get(partition.topic());
+            String before = topicIds.get(partition);
+            if (topic == null || topic.id().equals(before)) {
+                continue;
             }
-            fetched.addAll(partition.toString(), received);
+            if (partition.partition() >= topic.partitions() && before == null && unread.contains(partition)) {
+                // The news of a partition follows the partition itself.
+                continue;
+            }
+            if (partition.partition() >= topic.partitions()) {
+                LOG.warn(
+                        "Topic {} was created again without {}, which is no longer read", partition.topic(), partition);
+                assigned.remove(partition);
+                topicIds.remove(partition);
+                assign(assigned);
+                fetched.add(partition.toString(), new Fetched.Gone());
+                fetched.addFinishedSplit(partition.toString());
+                continue;
+            }
+            if (before != null || (topic.shrank() && !unread.contains(partition))) {
+                LOG.warn("Topic {} was created again; reading {} from its start", partition.topic(), partition);
+                consumer.seekToBeginning(List.of(partition));
+                fetched.add(partition.toString(), new Fetched.Skipped());
+            }
+            topicIds.put(partition, topic.id());
+            fetched.add(partition.toString(), new Fetched.Identified(topic.id()));
+        }
+    }
+
+    private void assign(Set<TopicPartition> partitions) {
+        consumer.assign(partitions);
+        if (ticker != null) {
+            ticker.assign(partitions);
         }
     }
 
@@ -117,8 +190,14 @@ final class TelemetrySplitReader implements SplitReader<Fetched, TelemetrySplit>
     public void handleSplitsChanges(SplitsChange<TelemetrySplit> change) {
         Set<TopicPartition> assigned = new HashSet<>(consumer.assignment());
         assigned.addAll(names(change.splits()));
-        consumer.assign(assigned);
+        assign(assigned);
         for (TelemetrySplit partition : change.splits()) {
+            if (partition.offset() < 0) {
+                unread.add(partition.topicPartition());
+            }
+            if (partition.topicId() != null) {
+                topicIds.put(partition.topicPartition(), partition.topicId());
+            }
             if (partition.offset() == TelemetrySplit.EARLIEST) {
                 consumer.seekToBeginning(List.of(partition.topicPartition()));
             } else if (partition.offset() == TelemetrySplit.LATEST) {
@@ -127,15 +206,13 @@ final class TelemetrySplitReader implements SplitReader<Fetched, TelemetrySplit>
                 consumer.seek(partition.topicPartition(), partition.offset());
             }
         }
-        if (ticker != null) {
-            ticker.add(assigned);
-        }
     }
 
     @Override
     public void pauseOrResumeSplits(Collection<TelemetrySplit> pause, Collection<TelemetrySplit> resume) {
-        consumer.resume(names(resume));
-        consumer.pause(names(pause));
+        Set<TopicPartition> assigned = consumer.assignment();
+        consumer.resume(names(resume).stream().filter(assigned::contains).toList());
+        consumer.pause(names(pause).stream().filter(assigned::contains).toList());
     }
 
     private static List<TopicPartition> names(Collection<TelemetrySplit> partitions) {

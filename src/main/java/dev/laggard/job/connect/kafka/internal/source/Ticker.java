@@ -13,12 +13,10 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.apache.flink.util.concurrent.ExecutorThreadFactory;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
-import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -30,9 +28,12 @@ final class Ticker implements AutoCloseable {
     private static final byte[] TICK = "{\"cat\":\"TICK\"}".getBytes(StandardCharsets.UTF_8);
     private static final String BLOCKED_HEADER = "laggard-blocked-ms";
 
-    /** An old tick is worth nothing: give up on it soon, and let the next say how long that has gone on. */
+    /**
+     * A tick must be refused whenever an agent is, so it waits for the replicas as agents do. An old tick is worth
+     * nothing: give up on it soon, and let the next say how long that has gone on.
+     */
     private static final Map<String, String> SHORT_TIMEOUTS = Map.of(
-            "acks", "1",
+            "acks", "all",
             "enable.idempotence", "false",
             "linger.ms", "0",
             "batch.size", "256",
@@ -69,15 +70,14 @@ final class Ticker implements AutoCloseable {
                 && Arrays.equals(body, 0, TICK.length, TICK, 0, TICK.length);
     }
 
-    static long blockedMillis(ConsumerRecord<?, ?> tick) {
-        Header header = tick.headers().lastHeader(BLOCKED_HEADER);
-        String text =
-                header == null || header.value() == null ? "" : new String(header.value(), StandardCharsets.UTF_8);
+    static long blockedMillis(Map<String, String> headers) {
+        String text = headers.getOrDefault(BLOCKED_HEADER, "");
         return !text.isEmpty() && text.matches("\\d{1,15}") ? Long.parseLong(text) : 0;
     }
 
-    void add(Collection<TopicPartition> more) {
-        partitions.addAll(more);
+    void assign(Collection<TopicPartition> all) {
+        partitions.addAll(all);
+        partitions.retainAll(all);
     }
 
     /** Without ticks time would stand still, so a broker that refuses them for good must fail the job. */
@@ -113,11 +113,16 @@ final class Ticker implements AutoCloseable {
             if (failing.remove(partition)) {
                 LOG.warn("Kafka partition {} is open again", partition);
             }
+        } else if (!partitions.contains(partition)) {
+            tryingSince.remove(partition);
         } else if (!(failure instanceof RetriableException)) {
             refusal = new UserException("cannot write ticks to " + partition + ": " + failure.getMessage()
                     + "; allow it, or set time: read-only");
         } else if (failing.add(partition)) {
-            LOG.warn("Kafka partition {} does not answer; nothing is judged until it does", partition);
+            LOG.warn(
+                    "Kafka partition {} does not answer; nothing is judged until it does ({})",
+                    partition,
+                    failure.getMessage());
         }
     }
 

@@ -123,6 +123,17 @@ class PartitionClockTest {
     }
 
     @Test
+    void ticksThatAreStampedButNotConfirmedShowAnOutageWithoutAGap() {
+        message(100);
+        clock.tick(103_000, 3_000, this::note);
+        assertThat(outages).isEmpty();
+        clock.tick(106_000, 6_000, this::note);
+        clock.tick(109_000, 9_000, this::note);
+        clock.tick(110_000, 0, this::note);
+        assertThat(outages).containsExactly("103..106", "106..109");
+    }
+
+    @Test
     void arrivalNeverGoesBackWithANewLeadersClock() {
         message(100);
         assertThat(clock.message(97_000, this::note)).isEqualTo(100_000);
