@@ -19,6 +19,7 @@ import dev.laggard.track.Digest;
 import dev.laggard.track.NodeTracker;
 import dev.laggard.track.ProcessDigest;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.serialization.SerializerConfigImpl;
@@ -140,7 +141,7 @@ class BoundedStateTest {
     @Test
     void aRecurringBugInOneWorkloadsJudgeIsOneIncidentThatClears() throws Exception {
         open(Map.of());
-        var impossible = new ProcessDigest("", 1, null, null, null, List.of(), List.of());
+        var impossible = new ProcessDigest("", 1, null, Collections.singletonList(null), null, List.of(), List.of());
         for (long at = START; at < START + 10 * SECOND; at += SECOND) {
             judge.processElement1(new Digest("cursed", "a", at, Tally.NONE, "", false, List.of(impossible)), 0);
         }
