@@ -131,8 +131,16 @@ final class CulpritSelector {
                             .add(suspect.process().node()));
         }
         return named.stream()
-                .filter(suspect -> !partnersWaitForAnother(suspect, holdingUp))
+                .filter(suspect -> !partnersWaitForAnother(suspect, holdingUp) && !isOnlyBehindOtherStages(suspect))
                 .toList();
+    }
+
+    /** A stuck fabric leaves a pipeline's stages at different places too, but every replica of a stage at the same one. */
+    private static boolean isOnlyBehindOtherStages(WaitNode node) {
+        return node.incoming().stream()
+                .allMatch(edge -> edge.unit() == WaitEdge.Unit.CALLS
+                        && edge.behind().communicator().spansNodes()
+                        && PipelineStages.isStage(edge.behind()));
     }
 
     /** None if they are on several nodes, or if a rank on another node is as far behind in the calls that end a step. */

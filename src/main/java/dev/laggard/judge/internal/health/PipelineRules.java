@@ -85,11 +85,8 @@ public final class PipelineRules {
 
     private @Nullable Verdict notStarted(Roster roster) {
         List<TrainingProcess> waiting = roster.processes().stream()
-                .filter(process ->
-                        process.announcedAt() != 0 && !process.heartbeats().isKnown() && process.lastOperations() == 0)
-                .filter(process -> !process.isReplaced()
-                        && (process.droppedAt() == 0
-                                || (!process.isInJob() && !process.pidReports().isKnown())))
+                .filter(process -> process.mayStillStart() && !process.isReplaced())
+                .filter(process -> !process.heartbeats().isKnown() && process.lastOperations() == 0)
                 .filter(process -> tick.silenceSince(process.announcedAt()) > tick.thresholds().startupTimeout)
                 .toList();
         return waiting.isEmpty() ? null : PipelineText.notStarted(waiting);

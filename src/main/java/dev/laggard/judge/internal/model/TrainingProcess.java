@@ -151,7 +151,7 @@ public final class TrainingProcess {
         if (listed && !hasClosedAll()) {
             pidReports.add(nodeTs, sentAt, now);
             lastHeard = now;
-        } else if (!listed && (pidReports.isKnown() || isOnlyAnnounced(sentAt)) && !heartbeats.isAfter(nodeTs)) {
+        } else if (!listed && (pidReports.isKnown() || isNewlyAnnounced(sentAt)) && !heartbeats.isAfter(nodeTs)) {
             droppedAt = Math.max(lastAlive(), sentAt);
             droppedTs = nodeTs;
             droppedOffSchedule = pidReports.isOffSchedule(nodeTs);
@@ -159,8 +159,8 @@ public final class TrainingProcess {
     }
 
     /** A process can start and die between two pulses. */
-    private boolean isOnlyAnnounced(long time) {
-        return announcedAt != 0 && announcedAt < time && !heartbeats.isKnown() && lastOperations == 0;
+    private boolean isNewlyAnnounced(long time) {
+        return announcedAt != 0 && announcedAt < time && heartbeats.interval() == 0;
     }
 
     public void onLink(CommunicatorRank sender, Link link, long now) {
@@ -322,7 +322,12 @@ public final class TrainingProcess {
         return memberships.stream().anyMatch(member -> !member.sendPeers().isEmpty());
     }
 
-    public boolean isInJob() {
+    /** Whether it loaded the tap, and has not been seen to come and go since. */
+    public boolean mayStillStart() {
+        return announcedAt != 0 && (droppedAt == 0 || (!isInJob() && !pidReports.isKnown()));
+    }
+
+    private boolean isInJob() {
         return jobId != 0;
     }
 
