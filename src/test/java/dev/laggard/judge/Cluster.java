@@ -18,13 +18,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntPredicate;
+import java.util.stream.Stream;
 
 /** Four nodes of one rank each, whose heartbeats and pulses a test scripts second by second. */
 final class Cluster {
     static final long START = 1_800_000_000 * SECOND;
     static final int NODES = 4;
     private static final long COMM = 1;
-    private static final long PID = 100;
+    static final long PID = 100;
+    static final long OTHER_PID = 200;
     static final IntPredicate ALL = node -> true;
 
     final List<Finding> findings = new ArrayList<>();
@@ -38,6 +40,9 @@ final class Cluster {
     IntPredicate beating = ALL;
     /** Whose agent holds its messages back, to send them when it no longer does. */
     IntPredicate delayed = node -> false;
+
+    /** Which nodes also have a process with {@link #OTHER_PID}. */
+    IntPredicate hasOtherProcess = node -> false;
 
     int worldSize = NODES;
 
@@ -80,7 +85,10 @@ final class Cluster {
             send(node, PID, new Heartbeat(now(), List.of(active), List.of(), true));
         }
         if (second % 5 == node) {
-            send(node, Source.NO_PID, new Pulse(now(), true, alive.test(node) ? List.of(PID) : List.of()));
+            List<Long> pids = Stream.of(PID, OTHER_PID)
+                    .filter(pid -> (pid == PID ? alive : hasOtherProcess).test(node))
+                    .toList();
+            send(node, Source.NO_PID, new Pulse(now(), true, pids));
         }
     }
 

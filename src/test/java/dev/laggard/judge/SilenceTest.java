@@ -88,7 +88,8 @@ class SilenceTest {
     @Test
     void processesAndRanksThatNeverStartAreReportedAfterTheStartupTimeout() {
         cluster.worldSize = 8;
-        cluster.run(1).send(3, 200, new Announcement(cluster.now()));
+        cluster.hasOtherProcess = node -> node == 3;
+        cluster.run(1).send(3, Cluster.OTHER_PID, new Announcement(cluster.now()));
 
         cluster.run(590);
         assertThat(cluster.of(Kind.PROCESS_NOT_STARTED)).isEmpty();

@@ -85,7 +85,7 @@ public final class PipelineRules {
 
     private @Nullable Verdict notStarted(Roster roster) {
         List<TrainingProcess> waiting = roster.processes().stream()
-                .filter(process -> process.mayStillStart() && !process.isReplaced())
+                .filter(process -> process.announcedAt() != 0 && process.droppedAt() == 0 && !process.isReplaced())
                 .filter(process -> !process.heartbeats().isKnown() && process.lastOperations() == 0)
                 .filter(process -> tick.silenceSince(process.announcedAt()) > tick.thresholds().startupTimeout)
                 .toList();

@@ -104,7 +104,7 @@ public final class Retention {
 
     /** A process that is in no communicator yet stays long enough to be reported as not started. */
     private static boolean isStray(TrainingProcess process, Tick tick) {
-        boolean mayStart = process.mayStillStart();
+        boolean mayStart = process.droppedAt() == 0 && process.announcedAt() != 0;
         long timeout = tick.thresholds().forgetAfter + (mayStart ? tick.thresholds().startupTimeout : 0);
         return process.memberships().isEmpty() && tick.now() - process.lastHeard() > timeout;
     }

@@ -322,22 +322,13 @@ public final class TrainingProcess {
         return memberships.stream().anyMatch(member -> !member.sendPeers().isEmpty());
     }
 
-    /** Whether it loaded the tap, and has not been seen to come and go since. */
-    public boolean mayStillStart() {
-        return announcedAt != 0 && (droppedAt == 0 || (!isInJob() && !pidReports.isKnown()));
-    }
-
-    private boolean isInJob() {
-        return jobId != 0;
-    }
-
     public boolean isInJobWith(TrainingProcess other) {
         return jobId == other.jobId;
     }
 
     /** Whether it is gone, and never named a communicator by which its job could be found. */
     public boolean hasVanishedUnattached(Tick tick) {
-        return !isInJob()
+        return jobId == 0
                 && !heartbeats.isKnown()
                 && lastOperations == 0
                 && Liveness.of(this, tick.thresholds().assumedInterval, tick).hasVanished();
