@@ -107,9 +107,9 @@ class HeapIT {
                 }
             }
         }
-        Log.ticks(2, start + 30 * SECOND, start + 45 * SECOND).send(in);
+        Log.ticks(2, start + 30 * SECOND, start + 55 * SECOND).send(in);
 
-        String settings = "settings: {hang.stall-timeout: 15s, hang.startup-timeout: 15s, hang.gap-factor: 1.5}";
+        String settings = "settings: {hang.stall-timeout: 25s, hang.startup-timeout: 25s}";
         try (Jvm job = Jvm.detector(folder.resolve("log"), jobFile(settings))) {
             assertThat(Seen.changes(await(job, has("StalledRankIssue OPEN"))))
                     .singleElement()
