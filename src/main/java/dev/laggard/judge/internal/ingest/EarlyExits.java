@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Finds the job of a process that left before it named any communicator, since the rest may be waiting for it. */
+/** Finds the job of a process that left before communicators connected it with its peers, since the rest may be waiting for it. */
 public final class EarlyExits {
     private EarlyExits() {}
 
@@ -32,14 +32,14 @@ public final class EarlyExits {
     public static void joinToJobs(Roster roster, Tick tick) {
         Set<Launch> tried = new HashSet<>();
         List<TrainingProcess> gone = roster.processes().stream()
-                .filter(process -> process.hasVanishedUnattached(tick))
+                .filter(process -> process.hasLeftEarly(tick))
                 .sorted(Comparator.comparingLong(EarlyExits::end))
                 .toList();
         for (TrainingProcess process : gone) {
             Launch launch = Launch.of(process);
-            if (launch.worldSize() <= 0) {
+            if (launch.worldSize() <= 0 && !process.isInJob()) {
                 joinJobThatLacksARank(process, roster);
-            } else if (tick.now() - process.lastHeard() < tick.thresholds().teardown && tried.add(launch)) {
+            } else if (launch.worldSize() > 0 && tick.now() - process.lastHeard() < tick.thresholds().teardown && tried.add(launch)) {
                 joinLaunch(process, launch, roster);
             }
         }

@@ -26,6 +26,9 @@ public final class TrainingProcess {
     /** With fewer heartbeats that showed progress, their schedule may not be known yet. */
     private static final int MIN_SIGNS_FOR_SCHEDULE = 2;
 
+    /** With fewer calls, the records of a process that was killed end at its counters too often by chance. */
+    private static final int MIN_CALLS_TO_MATCH = 10;
+
     // The roster keeps these.
     int id;
     int jobId;
@@ -326,12 +329,16 @@ public final class TrainingProcess {
         return jobId == other.jobId;
     }
 
-    /** Whether it is gone, and never named a communicator by which its job could be found. */
-    public boolean hasVanishedUnattached(Tick tick) {
-        return jobId == 0
-                && !heartbeats.isKnown()
-                && lastOperations == 0
-                && Liveness.of(this, tick.thresholds().assumedInterval, tick).hasVanished();
+    public boolean isInJob() {
+        return jobId != 0;
+    }
+
+    /** Whether it left so soon that its communicators may not connect it with the rest of its job. */
+    public boolean hasLeftEarly(Tick tick) {
+        return launchId == 0
+                && signs < MIN_SIGNS_FOR_SCHEDULE
+                && (announcedAt != 0 || lastOperations == 0)
+                && Liveness.of(this, tick.thresholds().assumedInterval, tick).hasLeft();
     }
 
     /** Whether its records reach as far as its heartbeats, as they do once a close has flushed the file. */
@@ -354,7 +361,8 @@ public final class TrainingProcess {
         if (lastOperations == 0) {
             return heartbeats.wasOffSchedule() || (!scheduleKnown && lastBeatClosed);
         }
-        return (heartbeats.wasOffSchedule() || !scheduleKnown)
+        boolean manyCalls = memberships.stream().anyMatch(member -> member.enqueuedInAll() >= MIN_CALLS_TO_MATCH);
+        return (heartbeats.wasOffSchedule() || (!scheduleKnown && manyCalls))
                 && memberships.stream().allMatch(CommunicatorRank::recordsEndAtCounters);
     }
 
