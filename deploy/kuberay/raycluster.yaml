@@ -64,6 +64,9 @@ spec:
                 - {name: NCCL_PROFILER_SKIP_NVLS, value: "false"}
                 - {name: NCCL_PROFILER_LATENCY_FILE, value: /laggard/job/latency-%p.txt}
                 - {name: NCCL_PROFILER_GPUVIZ_LIB, value: /laggard/lib/liblaggard-tap.so}
+              lifecycle:
+                # Tells the agent that Kubernetes, and no crash, ends this pod.
+                preStop: {exec: {command: [sh, -c, "echo TERMINATED >/laggard/job/state"]}}
               resources:
                 limits: {cpu: 96, memory: 800Gi, nvidia.com/gpu: 8}
               volumeMounts:

@@ -18,7 +18,7 @@ tests:
   - name: a hang that names two nodes pages once, and ends
     interval: 30s
     input_series:
-      - series: laggard_incident{workload="w",incident="i1",topic="hang",reason="StalledRankIssue",action="RESTART"}
+      - series: laggard_incident{workload="w",job_name="llama",user="ana",partition="gpu",incident="i1",topic="hang",reason="StalledRankIssue",action="RESTART"}
         values: _x2 1x6 stale
       - {series: 'nccl_hang{workload="w",host="n1",hang_reason="StalledRankIssue"}', values: _x2 1x6 stale}
       - {series: 'nccl_hang{workload="w",host="n2",hang_reason="StalledRankIssue"}', values: _x2 1x6 stale}
@@ -29,7 +29,7 @@ tests:
       - alertname: LaggardHang
         eval_time: 1m
         exp_alerts:
-          - exp_labels: {severity: page, workload: w, incident: i1}
+          - exp_labels: {severity: page, workload: w, incident: i1, job_name: llama, user: ana, partition: gpu}
             exp_annotations:
               summary: Workload w hangs
               description: "StalledRankIssue; advice: RESTART. Named: n1 n2. The evidence is in the log entries of incident i1."

@@ -1,11 +1,11 @@
 groups:
   - name: laggard
     rules:
-      # Only the workload and the incident are labels, so an incident pages once however many nodes it names and
+      # Only the incident and whose job it is are labels, so an incident pages once however many nodes it names and
       # however its advice changes. Looking back two minutes carries it over a restart of the detector.
       - alert: LaggardHang
         expr: >-
-          max by (workload, incident)
+          max by (workload, incident, job_name, user, partition)
           (max_over_time(laggard_incident{topic="hang", reason!="MissingCommunicatorIssue"}[2m]))
         labels:
           severity: page
@@ -20,7 +20,7 @@ groups:
             The evidence is in the log entries of incident {{ $labels.incident }}.
 
       - alert: LaggardStraggler
-        expr: max by (workload, incident) (max_over_time(laggard_incident{topic="straggler"}[2m]))
+        expr: max by (workload, incident, job_name, user, partition) (max_over_time(laggard_incident{topic="straggler"}[2m]))
         labels:
           severity: page
         annotations:
@@ -33,14 +33,14 @@ groups:
             {{- else }}No node is named.{{ end }}
             The evidence is in the log entries of incident {{ $labels.incident }}.
 
-      # Cancelling a job does this too, and no GPU is left waiting, so it does not page.
+      # A cancellation that the scheduler does not report does this too, and no GPU is left waiting, so it does not page.
       - alert: LaggardJobVanished
-        expr: max by (workload, incident) (max_over_time(laggard_incident{reason="MissingCommunicatorIssue"}[2m]))
+        expr: max by (workload, incident, job_name, user, partition) (max_over_time(laggard_incident{reason="MissingCommunicatorIssue"}[2m]))
         labels:
           severity: ticket
         annotations:
-          summary: Workload {{ $labels.workload }} vanished without closing
-          description: It was killed, cancelled or preempted. Ask the scheduler; no node is blamed.
+          summary: Workload {{ $labels.workload }} vanished or aborted
+          description: It was killed, or all its ranks aborted. Ask the scheduler; no node is blamed.
 
       # Not `up == 0`: on a cluster only one TaskManager serves the metrics. With several detectors, give each its own
       # copy of this rule, with its job label.
@@ -65,7 +65,7 @@ groups:
 
       # When the whole detector is behind, LaggardBlind has said so once.
       - alert: LaggardCannotSeeWorkload
-        expr: max by (workload) (laggard_workload_blind == 1 unless on (job) laggard_lag_seconds > 60)
+        expr: max by (workload, job_name, user, partition) (laggard_workload_blind == 1 unless on (job) laggard_lag_seconds > 60)
         for: 5m
         labels:
           severity: page

@@ -3,17 +3,13 @@
 #SBATCH --nodes=2
 #SBATCH --ntasks-per-node=1
 #SBATCH --gpus-per-node=8
+#SBATCH --cpus-per-task=64
 #   sbatch train.sbatch train.py ARGS...
+# An ordinary job: task-prolog.sh gives it all that Laggard needs. Set the CPUs to suit your nodes. A job that asks for
+# none gets one a node, on which eight ranks and their data loaders take turns and look like stragglers.
 set -euo pipefail
 
-# comma.env says what each setting costs. In a container, mount the tap and the job's folder at these same paths.
-set -a
-# shellcheck source=/dev/null
-. /opt/laggard/comma.env
-set +a
-export NCCL_PROFILER_GPUVIZ_LIB=/opt/laggard/lib/liblaggard-tap.so
-export NCCL_PROFILER_LATENCY_FILE=/var/lib/laggard/jobs/slurm-$SLURM_JOB_ID@${SLURM_RESTART_COUNT:-0}/latency-%p.txt
-
 nodes=$(scontrol show hostnames "$SLURM_JOB_NODELIST")
-srun torchrun --nnodes "$SLURM_JOB_NUM_NODES" --nproc-per-node gpu \
+srun --cpus-per-task="$SLURM_CPUS_PER_TASK" --kill-on-bad-exit \
+  torchrun --nnodes "$SLURM_JOB_NUM_NODES" --nproc-per-node gpu \
   --rdzv-backend c10d --rdzv-id "$SLURM_JOB_ID" --rdzv-endpoint "${nodes%%$'\n'*}:29500" "$@"

@@ -69,6 +69,14 @@ static const char *platform(void) {
     return variable("RAY_JOB_ID") || variable("RAY_CLUSTER_NAME") ? "ray" : NULL;
 }
 
+/* The last task of an array has the array's own job id, so only this names it alone. */
+static void array_field(struct text *text) {
+    long job = whole(variable("SLURM_ARRAY_JOB_ID")), task = whole(variable("SLURM_ARRAY_TASK_ID"));
+    if (job >= 0 && task >= 0) {
+        text_format(text, ",\"array_task\":\"%ld_%ld\"", job, task);
+    }
+}
+
 static void job_fields(struct text *text) {
     const char *slurm_job = variable("SLURM_JOB_ID");
     const char *cluster = either(variable("SLURM_CLUSTER_NAME"), variable("RAY_CLUSTER_NAME"));
@@ -80,6 +88,10 @@ static void job_fields(struct text *text) {
     string_field(text, "cluster", either(variable("LAGGARD_CLUSTER"), cluster));
     string_field(text, "job", either(variable("LAGGARD_JOB"), job));
     string_field(text, "attempt", either(variable("LAGGARD_ATTEMPT"), attempt));
+    string_field(text, "job_name", either(variable("LAGGARD_JOB_NAME"), variable("SLURM_JOB_NAME")));
+    string_field(text, "user", either(variable("LAGGARD_USER"), variable("SLURM_JOB_USER")));
+    string_field(text, "partition", either(variable("LAGGARD_PARTITION"), variable("SLURM_JOB_PARTITION")));
+    array_field(text);
     string_field(text, "pod", variable("LAGGARD_POD"));
     string_field(text, "namespace", variable("LAGGARD_NAMESPACE"));
     string_field(text, "container", variable("LAGGARD_CONTAINER"));

@@ -2,7 +2,8 @@
  * rank MEETING_FILE COMM_HASH: one process of a training job without GPUs, as CoMMA would report it.
  *
  * The ranks (RANK of WORLD_SIZE) meet in a shared file for each all_reduce, so all truly wait for one that has died or
- * stopped. SIGUSR1 makes a rank stop issuing while its heartbeats go on. SIGTERM ends it cleanly.
+ * stopped. SIGUSR1 makes a rank stop issuing while its heartbeats go on. SIGUSR2 ends it cleanly, and so does
+ * SIGTERM outside Slurm; under Slurm that kills it, as it does a Python program.
  */
 #include <fcntl.h>
 #include <inttypes.h>
@@ -95,7 +96,8 @@ int main(int count, char **arguments) {
     issued = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED, meeting, 0);
     REQUIRE(issued != MAP_FAILED);
     signal(SIGUSR1, on_signal);
-    signal(SIGTERM, on_signal);
+    signal(SIGUSR2, on_signal);
+    signal(SIGTERM, getenv("SLURM_JOB_ID") ? SIG_DFL : on_signal);
 
     plugin = load_plugin(3);
     FILE *latency = open_latency_file();

@@ -1,7 +1,5 @@
 package dev.laggard.benchmarks.accuracy;
 
-import dev.laggard.benchmarks.accuracy.RandomJob.Layout;
-import dev.laggard.benchmarks.accuracy.Trials.Drawn;
 import dev.laggard.simulate.Fault;
 import dev.laggard.simulate.Scenario;
 import java.util.List;
@@ -46,6 +44,10 @@ final class Hangs {
             job.sometimes(0.5, "then run-ahead a whole step", () -> job.scenario.runAhead(Scenario.WHOLE_STEP));
         } else if (trouble == Trouble.KILL || trouble == Trouble.ABORT || trouble == Trouble.CANCEL) {
             job.releasesGpus();
+        }
+        if (seed % 2 == 0) {
+            job.scenario.schedulerWord();
+            return new Drawn(job, trouble == Trouble.CANCEL ? Trouble.REPORTED_CANCEL : trouble);
         }
         return new Drawn(job, trouble);
     }

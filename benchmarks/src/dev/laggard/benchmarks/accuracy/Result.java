@@ -210,7 +210,11 @@ record Result(
                 found && isCostlySlowdown() && trial.trouble().isIntermittent() && !conduct.stands(),
                 "not one standing incident",
                 mistakes);
-        note(trial.hangs() && conduct.hangs() == 0, "no finding", mistakes);
+        if (trial.trouble() == Trouble.REPORTED_CANCEL) {
+            count(conduct.hangs(), "false hang", mistakes);
+        } else {
+            note(trial.hangs() && conduct.hangs() == 0, "no finding", mistakes);
+        }
         cost.filter(lost -> isHeldToCost() && !isCostedWell())
                 .ifPresent(lost -> mistakes.add(Markdown.format("lost %.1f s", lost.truth())
                         + Markdown.format(" but reported %.1f s", lost.reported())));

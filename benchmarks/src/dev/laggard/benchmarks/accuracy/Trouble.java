@@ -36,6 +36,8 @@ enum Trouble {
     KILL("kill", Section.HANGS, 2),
     ABORT("abort of all ranks", Section.HANGS, 4),
     CANCEL("cancel", Section.HANGS, 7),
+    /** Never drawn: it is every other cancellation. */
+    REPORTED_CANCEL("cancel that the scheduler reports", Section.HANGS, 0),
 
     NONE("healthy", Section.HEALTHY, 1);
 

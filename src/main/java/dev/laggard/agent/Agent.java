@@ -6,6 +6,8 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -18,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The node agent. The thread that calls {@link #run} scans the folders and ships tap files and pulses; a second ships
- * latency files; a third asks DCGM. None is ever interrupted, since that would close the files it reads.
+ * latency files; a third reads the hardware. None is ever interrupted, since that would close the files it reads.
  */
 public final class Agent implements AutoCloseable {
 
@@ -41,13 +43,14 @@ public final class Agent implements AutoCloseable {
     private final JobFolder.Context context;
     private final Destination destination;
     private final @Nullable Dcgm dcgm;
+    private final NetworkPorts ports = new NetworkPorts(NetworkPorts.SYSTEM);
     private final Log log;
     private final JobFolders folders;
     private final Shipper signals;
     private final Shipper latency;
     private final Semaphore signalWake = new Semaphore(0);
     private final Semaphore latencyWake = new Semaphore(0);
-    private final Semaphore dcgmWake = new Semaphore(0);
+    private final Semaphore hardwareWake = new Semaphore(0);
     private final CountDownLatch closed = new CountDownLatch(1);
     private volatile List<Shipper.Assignment> latencyFiles = List.of();
     private volatile @Nullable Hardware hardware;
@@ -90,10 +93,8 @@ public final class Agent implements AutoCloseable {
     public void run() throws InterruptedException {
         List<Thread> helpers = new ArrayList<>();
         helpers.add(start("latency", () -> repeat(this::latencyRound, LATENCY_ROUND, latencyWake)));
-        if (dcgm != null) {
-            Duration every = context.options().pulse.multipliedBy(PULSES_A_READING);
-            helpers.add(start("dcgm", () -> repeat(this::readHardware, every, dcgmWake)));
-        }
+        Duration every = context.options().pulse.multipliedBy(PULSES_A_READING);
+        helpers.add(start("hardware", () -> repeat(this::readHardware, every, hardwareWake)));
         repeat(this::signalRound, SIGNAL_ROUND, signalWake);
         for (Thread helper : helpers) {
             helper.join(STOP_LIMIT.toMillis() / 2);
@@ -183,12 +184,17 @@ public final class Agent implements AutoCloseable {
     }
 
     private boolean readHardware() throws InterruptedException {
+        List<Hardware.Gpu> gpus = List.of();
         try {
-            hardware = dcgm == null ? null : dcgm.read();
+            gpus = dcgm == null ? gpus : dcgm.read().gpus();
         } catch (IOException e) {
-            hardware = null;
             log.warn("no hardware readings from " + context.options().dcgm + ": " + Log.cause(e));
         }
+        Instant now = Instant.now();
+        Map<String, Long> downPorts = ports.read(now);
+        hardware = gpus.isEmpty() && downPorts.isEmpty()
+                ? null
+                : new Hardware(ChronoUnit.MICROS.between(Instant.EPOCH, now), gpus, downPorts);
         return false;
     }
 
@@ -215,7 +221,7 @@ public final class Agent implements AutoCloseable {
 
     private void stop() {
         stopping = true;
-        List.of(signalWake, latencyWake, dcgmWake).forEach(Semaphore::release);
+        List.of(signalWake, latencyWake, hardwareWake).forEach(Semaphore::release);
     }
 
     /** Makes {@link #run} return, and waits a while for {@link #close}. What is not shipped stays in the files. */

@@ -133,6 +133,13 @@ public final class AgentOptions {
     URI dcgm;
 
     @Option(
+            names = "--squeue",
+            order = 31,
+            paramLabel = "PROGRAM|none",
+            description = "Asks Slurm how a job in a folder slurm-ID@N ended. Default: ${DEFAULT-VALUE}")
+    String squeue = "squeue";
+
+    @Option(
             names = "--pulse",
             order = 40,
             paramLabel = "DURATION",

@@ -30,6 +30,7 @@ final class JobFolder {
     private final Context context;
     private final Log log;
     private final PauseFile pause;
+    private final SchedulerWatch scheduler;
     private final Map<Long, WatchedProcess> processes = new TreeMap<>();
     private final Map<String, Pulses> pulses = new HashMap<>();
     private boolean done;
@@ -41,6 +42,7 @@ final class JobFolder {
         this.context = context;
         this.log = context.log();
         this.pause = new PauseFile(context.options().maxPause, log);
+        this.scheduler = new SchedulerWatch(Squeue.of(context.options().squeue, scope), log);
     }
 
     /** @param listing null if the folder has gone; its open files are still read to their ends */
@@ -67,6 +69,7 @@ final class JobFolder {
             process.files().sort(Comparator.comparing(FollowedFile::name, FileName.OLDEST_FIRST));
             process.files().forEach(file -> file.reportTruncation(process.files()));
         }
+        scheduler.update(processes.values(), done, now);
         processes.values().removeIf(process -> retire(process, listing, now));
     }
 
@@ -84,6 +87,8 @@ final class JobFolder {
                 }
             } else if (entry.name().equals(PauseFile.NAME)) {
                 pause.read(listing, entry);
+            } else if (entry.name().equals(SchedulerWatch.STATE_FILE)) {
+                scheduler.read(listing, entry);
             } else if (entry.name().equals(DONE)) {
                 done = !scope.isEmpty();
             } else if (isStray(entry, scope.isEmpty())) {
@@ -101,6 +106,7 @@ final class JobFolder {
     static boolean isStray(Listing.Entry entry, boolean atTop) {
         boolean expected = isOfNoInterest(entry.name())
                 || entry.name().equals(PauseFile.NAME)
+                || entry.name().equals(SchedulerWatch.STATE_FILE)
                 || entry.name().equals(DONE);
         return !expected && !(atTop && entry.attributes().isDirectory());
     }
@@ -229,7 +235,7 @@ final class JobFolder {
                     all.stream().filter(process -> !hasLingered(process, now)).toList();
             Pulses own = pulses.computeIfAbsent(
                     workload, name -> new Pulses(name, scope, context.node(), context.options().pulse, log));
-            Pulses.Due pulse = recent.isEmpty() ? null : own.due(recent, pause.until(), hardware, now);
+            Pulses.Due pulse = recent.isEmpty() ? null : own.due(recent, pause.until(), scheduler.word(), hardware, now);
             if (pulse != null) {
                 due.add(pulse);
             }

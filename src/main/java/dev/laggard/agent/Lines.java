@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.laggard.telemetry.Fact;
 import dev.laggard.telemetry.Hardware;
+import dev.laggard.telemetry.JobState;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
@@ -84,12 +85,19 @@ final class Lines {
         return line("PAUSE").put("ts", ts).put("dur", durMicros);
     }
 
+    static ObjectNode jobState(long ts, JobState.State state) {
+        return line("JOB").put("ts", ts).put("state", state.name());
+    }
+
     static ObjectNode hardware(Hardware hardware) {
         ObjectNode line = line("HARDWARE").put("ts", hardware.ts());
         ArrayNode gpus = line.putArray("gpus");
         for (Hardware.Gpu gpu : hardware.gpus()) {
             ObjectNode entry = gpus.addObject().put("index", gpu.index()).put("uuid", gpu.uuid());
             gpu.readings().forEach(entry.putObject("readings")::put);
+        }
+        if (!hardware.downPorts().isEmpty()) {
+            hardware.downPorts().forEach(line.putObject("down_ports")::put);
         }
         return line;
     }

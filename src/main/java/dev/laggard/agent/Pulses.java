@@ -3,16 +3,18 @@ package dev.laggard.agent;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.laggard.agent.WatchedProcess.Life;
 import dev.laggard.telemetry.Hardware;
+import dev.laggard.telemetry.JobState;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The pulses of one workload in one job folder. One goes out at each interval, and at once when a process dies or a
- * pause changes: launchers kill the survivors within seconds, and the detector needs to know who went first.
+ * The pulses of one workload in one job folder. One goes out at each interval, and at once when a process dies, a
+ * pause changes or the scheduler speaks: launchers kill the survivors within seconds, and the detector needs to know who went first.
  */
 final class Pulses {
     /** A pulse that is due. {@code delivered} must be run once it has arrived. */
@@ -28,6 +30,7 @@ final class Pulses {
     private List<Long> sentPids = List.of();
     private Instant sentPause = Instant.EPOCH;
     private long sentHardware;
+    private SchedulerWatch.@Nullable Word sentWord;
 
     Pulses(String workload, String scope, Node node, Duration interval, Log log) {
         this.workload = workload;
@@ -42,23 +45,24 @@ final class Pulses {
     }
 
     @Nullable
-    Due due(List<WatchedProcess> processes, Instant pausedUntil, @Nullable Hardware hardware, long now) {
+    Due due(List<WatchedProcess> processes, Instant pausedUntil, SchedulerWatch.@Nullable Word word, @Nullable Hardware hardware, long now) {
         if (processes.stream().anyMatch(process -> process.hasLastLinesToShip(now))) {
             return null;
         }
         List<Long> pids = living(processes);
-        boolean news = (pids != null && !pids.equals(sentPids)) || !pausedUntil.equals(sentPause);
+        boolean news = (pids != null && !pids.equals(sentPids)) || !pausedUntil.equals(sentPause) || !Objects.equals(word, sentWord);
         if (anySent && !news && now - sentAt < intervalNanos) {
             return null;
         }
         OutgoingMessage message = new OutgoingMessage(
-                workload, scope, OutgoingMessage.NODE_FILE, body(processes, pids, pausedUntil, hardware));
+                workload, scope, OutgoingMessage.NODE_FILE, body(processes, pids, pausedUntil, word, hardware));
         return new Due(message, () -> {
             // Keeps the beat, which would otherwise slip by part of a round each time.
             sentAt = anySent && !news && now - sentAt < intervalNanos * 3 / 2 ? sentAt + intervalNanos : now;
             anySent = true;
             sentPids = pids == null ? List.of() : pids;
             sentPause = pausedUntil;
+            sentWord = word;
             sentHardware = hardware == null ? sentHardware : hardware.ts();
         });
     }
@@ -82,6 +86,7 @@ final class Pulses {
             List<WatchedProcess> processes,
             @Nullable List<Long> pids,
             Instant pausedUntil,
+            SchedulerWatch.@Nullable Word word,
             @Nullable Hardware hardware) {
         Instant clock = Instant.now();
         long ts = ChronoUnit.MICROS.between(Instant.EPOCH, clock);
@@ -95,6 +100,10 @@ final class Pulses {
             lines.add(Lines.pause(ts, ChronoUnit.MICROS.between(clock, pausedUntil)));
         } else if (sentPause.isAfter(clock)) {
             lines.add(Lines.pause(ts, 0));
+        }
+        // RUNNING speaks only of the moment when it was asked; the other states last.
+        if (word != null && (word.state() != JobState.State.RUNNING || !word.equals(sentWord))) {
+            lines.add(Lines.jobState(ts, word.state()));
         }
         if (hardware != null && hardware.ts() != sentHardware) {
             lines.add(Lines.hardware(hardware));

@@ -33,6 +33,7 @@ final class WatchedProcess {
     private Life life = Life.UNSEEN;
     private long written;
     private long activeAt;
+    private long wroteAt;
     private long searchedAt;
     private long searchedFor = -1;
 
@@ -40,6 +41,7 @@ final class WatchedProcess {
         this.pid = pid;
         this.ownerUid = ownerUid;
         this.activeAt = now;
+        this.wroteAt = now;
         this.searchedAt = now - SEARCH_EVERY;
     }
 
@@ -62,6 +64,10 @@ final class WatchedProcess {
     /** When it last lived or wrote. */
     long activeAt() {
         return activeAt;
+    }
+
+    long wroteAt() {
+        return wroteAt;
     }
 
     /** Null until it has written something: the tap's first line may yet name one. */
@@ -104,6 +110,7 @@ final class WatchedProcess {
         boolean distrusted = life == Life.HIDDEN || (life == Life.GONE && wrote);
         life = seen == Life.GONE && distrusted ? Life.HIDDEN : seen;
         written = bytesWritten();
+        wroteAt = wrote ? now : wroteAt;
         if (wrote || life == Life.ALIVE) {
             activeAt = now;
         }

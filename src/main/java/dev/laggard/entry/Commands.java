@@ -1,5 +1,6 @@
 package dev.laggard.entry;
 
+import dev.laggard.telemetry.Fact;
 import dev.laggard.verdict.Action;
 import dev.laggard.verdict.Finding;
 import dev.laggard.verdict.Kind;
@@ -30,9 +31,10 @@ final class Commands {
                 .filter(node -> namesOneThing(node.host()))
                 .limit(MOST_NODES)
                 .forEach(node -> addDrain(finding, node, platform, commands));
-        String job = finding.context().job();
+        // The last task of an array has the array's own id, by which Slurm would requeue every task.
+        String job = finding.context().labels().getOrDefault(Fact.ARRAY_TASK.field(), finding.context().job());
         boolean hung = finding.kind() == Kind.MISSING_HEARTBEAT || finding.kind() == Kind.STALLED_RANK;
-        if (hung && platform.equals("slurm") && namesOneThing(job)) {
+        if (hung && finding.action() != Action.INVESTIGATE && platform.equals("slurm") && namesOneThing(job)) {
             commands.add(new Command("Restart the job", "scontrol requeue " + quote(job)));
         }
         return commands;

@@ -54,7 +54,7 @@ final class JudgeFunction extends KeyedBroadcastProcessFunction<String, Digest, 
     private transient KeyLimiter keys;
     private transient Refusals refusals;
 
-    private record Tools(JudgeSettings settings, EntryWriter writer) {}
+    private record Tools(Map<String, String> job, JudgeSettings settings, EntryWriter writer) {}
 
     JudgeFunction(WorkloadSettings settings) {
         this.settings = settings;
@@ -117,7 +117,7 @@ final class JudgeFunction extends KeyedBroadcastProcessFunction<String, Digest, 
             return;
         }
         judge = judge == null ? new WorkloadJudge(workload) : judge;
-        Tools its = tools.computeIfAbsent(workload, this::tools);
+        Tools its = tools(workload, judge.jobLabels());
         List<Outage> outages = new ArrayList<>();
         context.getBroadcastState(OUTAGES).immutableEntries().forEach(outage -> outages.add(outage.getValue()));
         if (digests.stream().anyMatch(Shedding::wasShed)) {
@@ -147,8 +147,14 @@ final class JudgeFunction extends KeyedBroadcastProcessFunction<String, Digest, 
         }
     }
 
-    private Tools tools(String workload) {
-        Settings its = settings.forWorkload(workload);
-        return new Tools(new JudgeSettings(its), new EntryWriter(its));
+    /** A job's labels are known only once it has reported, so its overrides apply from its second tick. */
+    private Tools tools(String workload, Map<String, String> job) {
+        return tools.compute(workload, (name, known) -> {
+            if (known != null && known.job().equals(job)) {
+                return known;
+            }
+            Settings its = settings.forJob(name, job);
+            return new Tools(job, new JudgeSettings(its), new EntryWriter(its));
+        });
     }
 }

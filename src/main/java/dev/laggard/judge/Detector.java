@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The whole detector in memory, without Flink. It gives the findings that the Flink graph gives, in the same order. */
 public final class Detector {
@@ -28,13 +29,25 @@ public final class Detector {
 
     private static final class Workload {
         final WorkloadJudge judge;
-        final JudgeSettings settings;
+        final String name;
         final Map<String, NodeTracker> trackers = new HashMap<>();
         final Map<String, List<Batch>> inbox = new HashMap<>();
 
-        Workload(String name, JudgeSettings settings) {
+        private @Nullable JudgeSettings chosen;
+        private Map<String, String> chosenFor = Map.of();
+
+        Workload(String name) {
             this.judge = new WorkloadJudge(name);
-            this.settings = settings;
+            this.name = name;
+        }
+
+        JudgeSettings settings(WorkloadSettings all) {
+            Map<String, String> job = judge.jobLabels();
+            if (chosen == null || !job.equals(chosenFor)) {
+                chosen = new JudgeSettings(all.forJob(name, job));
+                chosenFor = job;
+            }
+            return chosen;
         }
     }
 
@@ -53,7 +66,7 @@ public final class Detector {
         workloads
                 .computeIfAbsent(
                         batch.source().workload(),
-                        name -> new Workload(name, new JudgeSettings(settings.forWorkload(name))))
+                        Workload::new)
                 .inbox
                 .computeIfAbsent(batch.source().instance(), instance -> new ArrayList<>())
                 .add(batch);
@@ -88,7 +101,7 @@ public final class Detector {
             Workload workload = each.next();
             List<Digest> digests = second == open ? digest(workload) : List.of();
             if (!digests.isEmpty() || workload.judge.nextTick().orElse(Long.MAX_VALUE) <= second) {
-                workload.judge.tick(second, digests, outages, workload.settings, results);
+                workload.judge.tick(second, digests, outages, workload.settings(settings), results);
                 if (workload.judge.nextTick().isEmpty() && workload.inbox.isEmpty()) {
                     each.remove();
                 }

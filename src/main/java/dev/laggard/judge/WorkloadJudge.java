@@ -19,6 +19,7 @@ import dev.laggard.judge.internal.model.Tick;
 import dev.laggard.judge.internal.model.TrainingJob;
 import dev.laggard.judge.internal.straggler.ImbalanceRules;
 import dev.laggard.judge.internal.straggler.StragglerJudge;
+import dev.laggard.settings.WorkloadSettings;
 import dev.laggard.telemetry.Outage;
 import dev.laggard.track.Digest;
 import dev.laggard.verdict.Finding;
@@ -28,7 +29,9 @@ import dev.laggard.verdict.Topic;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -74,6 +77,15 @@ public final class WorkloadJudge {
 
     public long decidedUpTo() {
         return decidedUpTo;
+    }
+
+    /** The name, user and partition of the workload's latest job, where known, by which overrides can match. */
+    public Map<String, String> jobLabels() {
+        List<TrainingJob> jobs = roster.jobs();
+        Map<String, String> known = jobs.isEmpty() ? Map.of() : jobs.get(jobs.size() - 1).context().labels();
+        Map<String, String> labels = new TreeMap<>();
+        WorkloadSettings.JOB_LABELS.stream().filter(known::containsKey).forEach(key -> labels.put(key, known.get(key)));
+        return labels;
     }
 
     /** When to call {@link #tick} again if no digest comes sooner. Empty once the judge can be thrown away. */
@@ -303,6 +315,7 @@ public final class WorkloadJudge {
                 Math.max(0, badputMicros),
                 health.tally(),
                 jobs.stream().flatMap(job -> job.incidents().faults().stream()).toList(),
-                StatusBuilder.nodes(jobs, tick.now()));
+                StatusBuilder.nodes(jobs, tick.now()),
+ jobLabels());
     }
 }

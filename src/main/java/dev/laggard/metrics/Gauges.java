@@ -8,6 +8,7 @@ import io.prometheus.metrics.model.registry.MultiCollector;
 import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -66,7 +67,9 @@ public final class Gauges implements MultiCollector {
         Labels workload = Labels.of("workload", status.workload());
         scrape.add(Metric.GOODPUT, workload, status.goodputMicros() / 1e6);
         scrape.add(Metric.BADPUT, workload, status.badputMicros() / 1e6);
-        scrape.add(Metric.BLIND, workload, status.blind() ? 1 : 0);
+        // The series that alerts are made from say whose job it is.
+        Labels job = workload.merge(Labels.of(List.copyOf(status.job().keySet()), List.copyOf(status.job().values())));
+        scrape.add(Metric.BLIND, job, status.blind() ? 1 : 0);
         scrape.add(Metric.WORKLOAD_SILENCE, workload, age(status.lastHeard() / 1_000));
         scrape.add(
                 Metric.GPUS,
@@ -84,7 +87,7 @@ public final class Gauges implements MultiCollector {
                         tally.rejected())
                 .forEach((outcome, count) ->
                         scrape.add(Metric.RECORDS, workload.add("outcome", outcome), count.doubleValue()));
-        status.incidents().forEach(incident -> scrape.add(Metric.INCIDENT, labels(workload, incident), 1));
+        status.incidents().forEach(incident -> scrape.add(Metric.INCIDENT, labels(job, incident), 1));
         status.nodes().forEach(node -> addNode(node, workload, scrape));
     }
 

@@ -1,12 +1,14 @@
 package dev.laggard.simulate;
 
 import dev.laggard.telemetry.Hardware;
+import dev.laggard.telemetry.JobState;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A node's agent during one attempt. Once a second it sends what is new in its processes' files, and its own lines. */
 final class Agent {
@@ -30,6 +32,9 @@ final class Agent {
     private final List<Fault> faults;
     private final List<Fault> notices;
     private int living;
+
+    /** The scheduler's answer about an exit, which goes out with the next poll. */
+    private JobState.@Nullable State answer;
 
     Agent(Plan plan, Attempt attempt, int node, Machine machine, Training training, List<Worker> workers) {
         this.plan = plan;
@@ -66,9 +71,18 @@ final class Agent {
         }
         List<Line> lines = ownLines(
                 second + beat, time, living < before && plan.reporting().promptPulses());
+        if (answer != null) {
+            lines.add(Line.jobState(machine.clock(time), answer));
+        }
+        answer = living < before && plan.reporting().schedulerWord() ? askScheduler(time) : null;
         if (!lines.isEmpty()) {
             path.accept(file.append(lines, arrival));
         }
+    }
+
+    private JobState.State askScheduler(double time) {
+        boolean cancelled = attempt.faults(Fault.Type.CANCEL).stream().anyMatch(fault -> fault.at() <= time);
+        return cancelled ? JobState.State.CANCELLED : JobState.State.RUNNING;
     }
 
     private boolean suffers(Fault.Type type, double time) {

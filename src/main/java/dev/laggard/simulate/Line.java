@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.laggard.telemetry.Announcement;
 import dev.laggard.telemetry.Hardware;
+import dev.laggard.telemetry.JobState;
 import dev.laggard.telemetry.Link;
 import dev.laggard.telemetry.Pause;
 import dev.laggard.telemetry.Pulse;
@@ -56,6 +57,12 @@ record Line(Signal signal, String text) {
         return new Line(
                 new Pause(ts, durMicros),
                 object("PAUSE").put("ts", ts).put("dur", durMicros).toString());
+    }
+
+    static Line jobState(long ts, JobState.State state) {
+        return new Line(
+                new JobState(ts, state),
+                object("JOB").put("ts", ts).put("state", state.name()).toString());
     }
 
     static Line hardware(Hardware hardware) {

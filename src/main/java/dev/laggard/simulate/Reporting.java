@@ -12,6 +12,7 @@ record Reporting(
         double heartbeatSeconds,
         boolean pulses,
         boolean promptPulses,
+        boolean schedulerWord,
         boolean hardware,
         double graphsFrom,
         double clockSpread,

@@ -63,6 +63,7 @@ public final class Scenario {
     private Reporting.Detail detail = Reporting.Detail.DEFAULT;
     private boolean reportsCloses = true;
     private boolean promptPulses;
+    private boolean schedulerWord;
     private boolean tap = true;
     private boolean jsonHeartbeats;
     private double heartbeat = 10;
@@ -310,6 +311,12 @@ public final class Scenario {
         return this;
     }
 
+    /** Once a process has gone, its agent passes on whether the job was cancelled, as the real one does under Slurm. */
+    public Scenario schedulerWord() {
+        schedulerWord = true;
+        return promptPulses();
+    }
+
     /** The agent also pulses as soon as a process has gone, as the real one does. */
     public Scenario promptPulses() {
         promptPulses = true;
@@ -430,6 +437,7 @@ public final class Scenario {
                 heartbeat,
                 pulses,
                 promptPulses,
+                schedulerWord,
                 readings,
                 graphsFrom,
                 clockSpread,

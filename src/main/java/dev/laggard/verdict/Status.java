@@ -2,6 +2,7 @@ package dev.laggard.verdict;
 
 import dev.laggard.telemetry.Tally;
 import java.util.List;
+import java.util.Map;
 
 /**
  * A workload's gauges, written every few seconds and whenever a verdict changes. Times are microseconds.
@@ -10,6 +11,7 @@ import java.util.List;
  * @param lastHeard when anything of the workload last arrived
  * @param goodputMicros job time not lost to an incident, since the workload was first seen
  * @param blind whether silence cannot be judged at present, or the workload is not reporting
+ * @param job the {@code job_name}, {@code user} and {@code partition} of its latest job, where known
  */
 public record Status(
         String workload,
@@ -21,7 +23,27 @@ public record Status(
         long badputMicros,
         Tally tally,
         List<OpenIncident> incidents,
-        List<Node> nodes) {
+        List<Node> nodes,
+        Map<String, String> job) {
+
+    public Status {
+        // Release 0.1.0 stored none.
+        job = job == null ? Map.of() : job;
+    }
+
+    public Status(
+            String workload,
+            long time,
+            boolean last,
+            long lastHeard,
+            boolean blind,
+            long goodputMicros,
+            long badputMicros,
+            Tally tally,
+            List<OpenIncident> incidents,
+            List<Node> nodes) {
+        this(workload, time, last, lastHeard, blind, goodputMicros, badputMicros, tally, incidents, nodes, Map.of());
+    }
 
     /** A hang or a straggler that has not cleared. */
     public record OpenIncident(String id, Kind kind, Action action) {}

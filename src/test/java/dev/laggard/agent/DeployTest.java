@@ -5,6 +5,7 @@ import static dev.laggard.agent.Texts.read;
 import static dev.laggard.agent.Texts.readAll;
 import static dev.laggard.agent.Texts.variables;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Named.named;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.laggard.Installed;
@@ -27,6 +28,7 @@ import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.yaml.snakeyaml.Yaml;
 
 /** The nodes' files in deploy/. Their shell is run, with stand-ins for Slurm and Ray; their flags go to the real parser. */
@@ -108,17 +110,8 @@ class DeployTest {
         Map<String, String> hooks = Map.of(
                 "SLURM_JOB_ID", "47", "SLURM_JOB_RESTART_COUNT", "2", "SLURM_JOB_UID", "" + ProcessTable.ownUid());
         shell(read("deploy/slurm/prolog.sh"), hooks);
-        Map<String, String> job = variables(shell(
-                read("deploy/slurm/train.sbatch"),
-                Map.of(
-                        "SLURM_JOB_ID",
-                        "47",
-                        "SLURM_RESTART_COUNT",
-                        "2",
-                        "SLURM_JOB_NODELIST",
-                        "n[1-2]",
-                        "SLURM_JOB_NUM_NODES",
-                        "2")));
+        Map<String, String> task = Map.of("SLURM_JOB_ID", "47", "SLURM_RESTART_COUNT", "2");
+        Map<String, String> job = variables(shell(read("deploy/slurm/task-prolog.sh"), task).replace("export ", ""));
         assertCommaIsReady(node.resolve("jobs"), job);
         Path file = Files.writeString(Path.of(job.get(LATENCY_FILE).replace("%p", "999999999")), Rig.text(0, 1));
         shell(read("deploy/slurm/epilog.sh"), hooks);
@@ -130,6 +123,41 @@ class DeployTest {
         rig.stop();
         assertThat(rig.latency().get(0).source().path("workload").asText()).isEqualTo("slurm-47");
         assertThat(file.getParent()).doesNotExist();
+    }
+
+    @Test
+    void theTaskPrologKeepsWhatAJobSetButNotAnotherJobsFolder() throws Exception {
+        Files.createDirectories(node.resolve("jobs/slurm-47@0"));
+        String hook = read("deploy/slurm/task-prolog.sh");
+
+        String set = shell(hook, Map.of("SLURM_JOB_ID", "47", "NCCL_TELEMETRY_MODE", "1", LATENCY_FILE, node + "/jobs/slurm-46@0/latency-%p.txt"));
+
+        assertThat(set).contains(TAP, "slurm-47@0/latency-%p.txt").doesNotContain("NCCL_TELEMETRY_MODE");
+        assertThat(shell(hook, Map.of("SLURM_JOB_ID", "47", "LAGGARD", "off"))).isEmpty();
+        assertThat(shell(hook, Map.of("SLURM_JOB_ID", "48"))).as("with no folder").isEmpty();
+    }
+
+    @Test
+    void theExampleJobGivesItsTasksTheirCpus() throws Exception {
+        script(node.resolve("bin/srun"), "echo \"$@\"");
+        Map<String, String> job = Map.of(
+                "SLURM_JOB_ID", "47", "SLURM_JOB_NODELIST", "n[1-2]", "SLURM_JOB_NUM_NODES", "2", "SLURM_CPUS_PER_TASK", "64");
+
+        assertThat(shell(read("deploy/slurm/train.sbatch"), job)).contains("--cpus-per-task=64", "n1:29500");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"deploy/gke/jobset.yaml", "deploy/kuberay/raycluster.yaml"})
+    void aPodsStopHookReachesTheDetector(String file) throws Exception {
+        String hook = yaml(file).findValue("preStop").at("/exec/command/2").asText();
+        Rig rig = new Rig(node.resolve("jobs"));
+        Path folder = rig.append("train@pod-0/latency-999999999.txt", Rig.text(0, 1)).getParent();
+
+        shell(hook.replace("/laggard/job", folder.toString()), Map.of());
+        rig.start().ship();
+        rig.stop();
+
+        assertThat(rig.lastPulse().line("JOB").path("state").asText()).isEqualTo("TERMINATED");
     }
 
     @Test

@@ -54,6 +54,7 @@ final class Rig implements Destination {
         stop();
         AgentOptions options = options(flags);
         options.dir = dir;
+        options.squeue = List.of(flags).contains("--squeue") ? options.squeue : "none";
         options.instanceId = "node-1";
         Log out = new Log(new PrintWriter(log));
         Offsets offsets = Offsets.open(options.stateDir(), out);

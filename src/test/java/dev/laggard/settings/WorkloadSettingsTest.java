@@ -2,6 +2,7 @@ package dev.laggard.settings;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -20,7 +21,7 @@ class WorkloadSettingsTest {
         "ns/*, ns/a/b, true"
     })
     void aPatternMatchesTheWholeName(String pattern, String workload, boolean matches) {
-        assertThat(new WorkloadSettings.Rule(pattern, Settings.DEFAULTS).matches(workload))
+        assertThat(new WorkloadSettings.Rule(pattern, Settings.DEFAULTS).matches(workload, Map.of()))
                 .isEqualTo(matches);
     }
 }

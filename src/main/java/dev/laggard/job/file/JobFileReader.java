@@ -9,7 +9,9 @@ import dev.laggard.settings.Settings;
 import dev.laggard.settings.WorkloadSettings;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -92,16 +94,26 @@ final class JobFileReader {
     private List<WorkloadSettings.Rule> overrides(Yaml root) {
         List<WorkloadSettings.Rule> rules = new ArrayList<>();
         for (Yaml override : field(root, "overrides").map(Yaml::items).orElse(List.of())) {
-            settings(override, List.of(), List.of("workloads", "settings"));
-            Yaml patterns = field(override, "workloads")
-                    .filter(given -> !given.isEmpty())
-                    .orElseThrow(() -> override.error("workloads: required; expected a pattern such as \"ray-*\""));
-            Settings settings = detectorSettings(override);
-            for (Yaml pattern : patterns.isList() ? patterns.items() : List.of(patterns)) {
-                rules.add(new WorkloadSettings.Rule(variables.fill(pattern), settings));
+            settings(override, List.of(), List.of("workloads", "job-names", "users", "partitions", "settings"));
+            Map<String, List<String>> job = new TreeMap<>();
+            for (String label : WorkloadSettings.JOB_LABELS) {
+                patterns(override, label.replace('_', '-') + "s").ifPresent(given -> job.put(label, given));
             }
+            List<String> workloads = patterns(override, "workloads")
+                    .or(() -> job.isEmpty() ? Optional.empty() : Optional.of(List.of("*")))
+                    .orElseThrow(() -> override.error(
+                            "workloads: required; expected a pattern such as \"ray-*\", or job-names, users or partitions"));
+            Settings settings = detectorSettings(override);
+            workloads.forEach(pattern -> rules.add(new WorkloadSettings.Rule(pattern, settings, job)));
         }
         return List.copyOf(rules);
+    }
+
+    private Optional<List<String>> patterns(Yaml override, String key) {
+        return field(override, key)
+                .filter(given -> !given.isEmpty())
+                .map(given -> (given.isList() ? given.items() : List.of(given))
+                        .stream().map(variables::fill).toList());
     }
 
     private Settings settings(Yaml block, List<Setting<?>> known, List<String> otherKeys) {
