@@ -1,5 +1,7 @@
 package dev.laggard.benchmarks.accuracy;
 
+import dev.laggard.benchmarks.accuracy.RandomJob.Layout;
+import dev.laggard.benchmarks.accuracy.Trials.Drawn;
 import dev.laggard.simulate.Fault;
 import dev.laggard.simulate.Scenario;
 import java.util.List;

@@ -150,6 +150,9 @@ class TapIT {
                 "SLURM_JOB_ID=47 SLURM_RESTART_COUNT=2 SLURM_PROCID=1 SLURM_STEP_NUM_TASKS=2 RANK=10 WORLD_SIZE=16"
                         + " LOCAL_RANK=2 CUDA_VISIBLE_DEVICES=4,5,6,7"
                         + "|{workload:slurm-47,platform:slurm,job:47,attempt:2,global_rank:10,world_size:16,gpu:6}",
+                "SLURM_JOB_ID=8 SLURM_ARRAY_JOB_ID=8 SLURM_ARRAY_TASK_ID=2 SLURM_JOB_NAME=n SLURM_JOB_USER=u"
+                        + " SLURM_JOB_PARTITION=p"
+                        + "|{workload:slurm-8,platform:slurm,job:8,attempt:0,job_name:n,user:u,partition:p,array_task:8_2}",
                 "TORCHELASTIC_RUN_ID=none TORCHELASTIC_RESTART_COUNT=1 RANK=x LOCAL_RANK=3|{attempt:1,gpu:3}",
                 "RAY_CLUSTER_NAME=t RAY_JOB_ID=02 KUBERNETES_SERVICE_HOST=k LAGGARD_POD=p LAGGARD_LABELS=a=b=c,,d,e="
                         + "|{workload:ray-t,platform:kubernetes,cluster:t,job:02,pod:p,ray_job_id:02,labels:{a:b=c,e:}}",

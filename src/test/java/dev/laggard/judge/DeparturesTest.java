@@ -10,6 +10,7 @@ import dev.laggard.telemetry.Pulse;
 import dev.laggard.telemetry.Source;
 import dev.laggard.verdict.Finding;
 import dev.laggard.verdict.Kind;
+import dev.laggard.verdict.Status;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -109,6 +110,41 @@ class DeparturesTest {
         assertThat(cluster.of(Kind.NO_HANG))
                 .map(Finding::incident)
                 .anyMatch(incident -> incident != null && incident.id().equals(stall));
+    }
+
+    @Test
+    void theCrashOfAStalledRankReplacesTheStall() {
+        cluster.run(100).stall(1).run(90).alive = node -> node != 1;
+        cluster.run(20);
+
+        assertThat(named(cluster.last(Kind.MISSING_HEARTBEAT))).containsExactly("n1");
+        assertThat(cluster.statuses.get(cluster.statuses.size() - 1).incidents())
+                .extracting(Status.OpenIncident::kind)
+                .containsExactly(Kind.MISSING_HEARTBEAT);
+    }
+
+    @Test
+    void aStallWhoseProcessesHaveGoneAdvisesNoStackTrace() {
+        cluster.run(100).stall(1).run(90).alive = node -> false;
+        cluster.run(20);
+
+        assertThat(named(cluster.last(Kind.STALLED_RANK))).containsExactly("n1");
+        assertThat(cluster.last(Kind.STALLED_RANK).nextSteps()).noneMatch(step -> step.contains("py-spy"));
+    }
+
+    @Test
+    void theRanksOfAnAttemptThatHasEndedAreNotCountedBesideTheNextOnes() {
+        cluster.run(100).alive = node -> false;
+        cluster.run(21).hasOtherProcess = Cluster.ALL;
+        for (int node = 0; node < Cluster.NODES; node++) {
+            var counters = Heartbeat.Active.of(2, node, Map.of("all_reduce", 0L));
+            cluster.send(node, Cluster.OTHER_PID, new Heartbeat(cluster.now(), List.of(counters), List.of(), true));
+        }
+        cluster.run(20);
+
+        assertThat(cluster.statuses)
+                .flatExtracting(Status::nodes)
+                .allMatch(node -> node.ranks().size() == 1);
     }
 
     @Test

@@ -54,6 +54,40 @@ class HardwareEvidenceTest {
                 .isEqualTo(Action.RESTART);
     }
 
+    private Finding levelStallWith(Map<Integer, Hardware> readings) {
+        cluster.working = node -> false;
+        cluster.run(10);
+        readings.forEach((node, hardware) -> cluster.send(node, Source.NO_PID, hardware));
+        return cluster.run(80).last(Kind.STALLED_RANK);
+    }
+
+    private static Hardware portDown(long secondsAgo) {
+        return new Hardware(Cluster.START, List.of(), Map.of("mlx5_0/1", secondsAgo));
+    }
+
+    @Test
+    void aFatalXidAsTheJobStoppedPlacesALevelStall() {
+        Hardware xid = new Hardware(Cluster.START, List.of(new Hardware.Gpu(0, "", FELL_OFF_THE_BUS)));
+
+        Finding finding = levelStallWith(Map.of(2, xid));
+
+        assertThat(Cluster.named(finding)).containsExactly("n2");
+        assertThat(finding.action()).isEqualTo(Action.DRAIN);
+    }
+
+    @Test
+    void soDoesAPortThatWentDownThenButNotOneThatDidLongBefore() {
+        Finding finding = levelStallWith(Map.of(1, portDown(400), 2, portDown(8)));
+
+        assertThat(Cluster.named(finding)).containsExactly("n2");
+        assertThat(finding.nodes().get(0).action()).isEqualTo(Action.DRAIN);
+    }
+
+    @Test
+    void portsThatWentDownOnTwoNodesAreTheFabrics() {
+        assertThat(levelStallWith(Map.of(1, portDown(8), 2, portDown(8))).nodes()).isEmpty();
+    }
+
     @Test
     void hardwareAloneMakesNoSuspect() {
         read(2, 0, FELL_OFF_THE_BUS);

@@ -206,6 +206,23 @@ class JobFileTest {
     }
 
     @Test
+    void anOverrideCanMatchAJobsNameUserAndPartition() {
+        JobFile job = parse(CLEAN + """
+                settings: {entry: {project: base}}
+                overrides:
+                  - {job-names: ["eval-*", test], users: ana, settings: {entry.project: some}}
+                  - {workloads: "ray-*", partitions: "*", settings: {entry.project: ray}}
+                """);
+
+        assertThat(Stream.of(
+                        Map.of("job_name", "eval-7", "user", "ana", "partition", "gpu"),
+                        Map.of("job_name", "eval-7", "user", "bo"),
+                        Map.of("user", "ana")))
+                .map(labels -> job.settings().forJob("slurm-7", labels).get(EntrySettings.PROJECT))
+                .containsExactly("some", "base", "base");
+    }
+
+    @Test
     void aVariablesValueStaysTextAndOtherDollarsAreKept() {
         String odd = "a: b\n  c: $1 \\ ${X} #";
         JobFile job = JobFile.parse(
