@@ -17,7 +17,7 @@ if [ $# = 0 ]; then
 fi
 
 work=$1
-trap '[ $? = 0 ] || { squeue --states=all; tail -n 15 "$work"/*.out "$work"/*.log; cat "$work/said"; }' EXIT
+trap '[ $? = 0 ] || { squeue --states=all; tail -n 5 "$work"/*.out "$work"/*.log | cut -c-300; uniq "$work/said" | grep -v "making progress"; }' EXIT
 ip link set lo up
 # Slurm resolves no address while 127.0.0.1 is the only one.
 ip address add 127.0.0.2/8 dev lo
@@ -62,7 +62,7 @@ SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SlurmdParameters=config_overrides
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
-KillWait=2
+KillWait=10
 NodeName=n1 NodeHostname=$host NodeAddr=127.0.0.1 Port=17001 CPUs=32
 NodeName=n2 NodeHostname=$host NodeAddr=127.0.0.1 Port=17002 CPUs=32
 PartitionName=gpu Nodes=n1,n2 Default=YES State=UP
@@ -112,7 +112,7 @@ await "both nodes are idle" nodes_are "idle 2"
 judging() { curl -sf 127.0.0.1:9477/metrics | grep '^laggard_lag_seconds [0-9]\.'; }
 await "the detector is up to date" judging
 
-# Four ranks. The script knows nothing of Laggard. SIGTERM kills a rank, as it does Python, unless it is told to end.
+# Four ranks. The script knows nothing of Laggard. After SIGTERM they die one by one, without closing.
 cat >"$work/job.sh" <<'JOB'
 #!/bin/bash
 srun --kill-on-bad-exit bash -c '
@@ -134,7 +134,7 @@ said() {
 says() { said | jq -se --arg job "$1" "map(select(.job == \$job)) | $2"; } # JOB FILTER
 ends() { says "$1" "any(.reason == \"NoHangIssue\" and (.message | test(\"$2\")))"; }
 runs() { ends "$1" "making progress"; }
-restarts_of() { squeue --noheader --array --name="$1" --sort=K --Format='RestartCnt:' | xargs; }
+restarts_of() { squeue --noheader --array --name="$1" --Format=ArrayTaskID,RestartCnt | sort | awk '{print $2}' | xargs; }
 restarts_are() { [ "$(restarts_of "$1")" = "$2" ]; }
 suggested() { says "$1" 'map(select(.state == "OPEN")) | .[0].commands[]' | jq -r .; }
 run_again() { # JOB: Slurm holds a requeued job back for two minutes

@@ -3,7 +3,7 @@
  *
  * The ranks (RANK of WORLD_SIZE) meet in a shared file for each all_reduce, so all truly wait for one that has died or
  * stopped. SIGUSR1 makes a rank stop issuing while its heartbeats go on. SIGUSR2 ends it cleanly, and so does
- * SIGTERM outside Slurm; under Slurm that kills it, as it does a Python program.
+ * SIGTERM outside Slurm; under Slurm it dies of that within seconds, without closing, as a job with GPUs does.
  */
 #include <fcntl.h>
 #include <inttypes.h>
@@ -32,6 +32,11 @@ static uint64_t now(void) {
 
 static void on_signal(int number) {
     *(number == SIGUSR1 ? &stopped : &ending) = true;
+}
+
+static void die_soon(int number) {
+    (void)number;
+    alarm(2 + (unsigned)rank);
 }
 
 static void *beat(void *unused) {
@@ -97,7 +102,7 @@ int main(int count, char **arguments) {
     REQUIRE(issued != MAP_FAILED);
     signal(SIGUSR1, on_signal);
     signal(SIGUSR2, on_signal);
-    signal(SIGTERM, getenv("SLURM_JOB_ID") ? SIG_DFL : on_signal);
+    signal(SIGTERM, getenv("SLURM_JOB_ID") ? die_soon : on_signal);
 
     plugin = load_plugin(3);
     FILE *latency = open_latency_file();

@@ -69,7 +69,8 @@ record Target(String name, String pattern, double measured, double limit, boolea
                         jobs.with(Trouble.FABRIC_HANG).sum(job -> job.ours().innocents())),
                 none(
                         "Hang incidents for cancellations that the scheduler reports",
-                        jobs.with(Trouble.REPORTED_CANCEL).sum(job -> job.conduct().hangs())),
+                        jobs.with(Trouble.REPORTED_CANCEL)
+                                .sum(job -> job.conduct().hangs())),
                 none(
                         "Drains advised for cancelled jobs",
                         jobs.with(Trouble.CANCEL).sum(job -> job.conduct().advisedDrain() ? 1 : 0)),

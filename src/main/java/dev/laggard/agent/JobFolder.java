@@ -235,7 +235,8 @@ final class JobFolder {
                     all.stream().filter(process -> !hasLingered(process, now)).toList();
             Pulses own = pulses.computeIfAbsent(
                     workload, name -> new Pulses(name, scope, context.node(), context.options().pulse, log));
-            Pulses.Due pulse = recent.isEmpty() ? null : own.due(recent, pause.until(), scheduler.word(), hardware, now);
+            Pulses.Due pulse =
+                    recent.isEmpty() ? null : own.due(recent, pause.until(), scheduler.word(), hardware, now);
             if (pulse != null) {
                 due.add(pulse);
             }

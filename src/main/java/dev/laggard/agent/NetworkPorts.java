@@ -58,7 +58,8 @@ final class NetworkPorts {
         last = ports;
         wentDown.values().removeIf(time -> time.isBefore(now.minus(REMEMBER)));
         Map<String, Long> ages = new TreeMap<>();
-        wentDown.forEach((name, time) -> ages.put(name, Math.max(0, Duration.between(time, now).toSeconds())));
+        wentDown.forEach((name, time) ->
+                ages.put(name, Math.max(0, Duration.between(time, now).toSeconds())));
         return ages;
     }
 
@@ -72,7 +73,8 @@ final class NetworkPorts {
 
     private static String text(Path folder, String file) {
         try {
-            return Files.readString(folder.resolve(file), StandardCharsets.ISO_8859_1).strip();
+            return Files.readString(folder.resolve(file), StandardCharsets.ISO_8859_1)
+                    .strip();
         } catch (IOException absent) {
             return "";
         }

@@ -45,12 +45,19 @@ final class Pulses {
     }
 
     @Nullable
-    Due due(List<WatchedProcess> processes, Instant pausedUntil, SchedulerWatch.@Nullable Word word, @Nullable Hardware hardware, long now) {
+    Due due(
+            List<WatchedProcess> processes,
+            Instant pausedUntil,
+            SchedulerWatch.@Nullable Word word,
+            @Nullable Hardware hardware,
+            long now) {
         if (processes.stream().anyMatch(process -> process.hasLastLinesToShip(now))) {
             return null;
         }
         List<Long> pids = living(processes);
-        boolean news = (pids != null && !pids.equals(sentPids)) || !pausedUntil.equals(sentPause) || !Objects.equals(word, sentWord);
+        boolean news = (pids != null && !pids.equals(sentPids))
+                || !pausedUntil.equals(sentPause)
+                || !Objects.equals(word, sentWord);
         if (anySent && !news && now - sentAt < intervalNanos) {
             return null;
         }

@@ -30,7 +30,8 @@ final class SchedulerWatch {
 
     // Every node of a job asks, so these spare the controller.
     private static final long MIN_BETWEEN_QUESTIONS = Duration.ofSeconds(1).toNanos();
-    private static final long MIN_BETWEEN_QUIET_QUESTIONS = Duration.ofMinutes(1).toNanos();
+    private static final long MIN_BETWEEN_QUIET_QUESTIONS =
+            Duration.ofMinutes(1).toNanos();
 
     /** A state file that is older when it is first seen may be that of a container which has restarted since. */
     private static final Duration MAX_FILE_AGE = Duration.ofMinutes(2);

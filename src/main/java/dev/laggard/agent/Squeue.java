@@ -18,7 +18,8 @@ final class Squeue {
     private static final Pattern FOLDER = Pattern.compile("slurm-(\\d{1,10})@(\\d{1,6})");
 
     private static final String FIELDS = "JobID:|,State:|,Reason:|,exit_code:|,RestartCnt:|,PreemptTime:|,DerivedEC:|";
-    private static final Pattern ROW = Pattern.compile("(\\d+)\\|(\\w+)\\|([^|]*)\\|(\\d{1,10})\\|(\\d{1,6})\\|([^|]*)\\|(\\d+)\\|");
+    private static final Pattern ROW =
+            Pattern.compile("(\\d+)\\|(\\w+)\\|([^|]*)\\|(\\d{1,10})\\|(\\d{1,6})\\|([^|]*)\\|(\\d+)\\|");
 
     /** Slurm's own default for a message, with time to start the program. */
     private static final Duration TIMEOUT = Duration.ofSeconds(15);
@@ -45,7 +46,8 @@ final class Squeue {
     }
 
     JobState.State ask() throws IOException, InterruptedException {
-        Process squeue = new ProcessBuilder(program, "--noheader", "--states=all", "--array", "--jobs=" + job, "--Format=" + FIELDS)
+        Process squeue = new ProcessBuilder(
+                        program, "--noheader", "--states=all", "--array", "--jobs=" + job, "--Format=" + FIELDS)
                 .redirectErrorStream(true)
                 .start();
         // Ending it also ends the read below.
@@ -73,7 +75,11 @@ final class Squeue {
             if (row.matches() && row.group(1).equals(job)) {
                 JobState.State state = Integer.parseInt(row.group(5)) > attempt
                         ? JobState.State.REQUEUED
-                        : state(row.group(2), row.group(3), Long.parseLong(row.group(4)), !row.group(6).equals("N/A"));
+                        : state(
+                                row.group(2),
+                                row.group(3),
+                                Long.parseLong(row.group(4)),
+                                !row.group(6).equals("N/A"));
                 // A script that goes on after a failed step completes all the same.
                 return state == JobState.State.COMPLETED && !row.group(7).equals("0") ? JobState.State.ENDED : state;
             }
@@ -84,7 +90,8 @@ final class Squeue {
 
     private static JobState.State state(String name, String reason, long waitStatus, boolean preempted) {
         return switch (name) {
-            case "RUNNING", "CONFIGURING", "RESIZING", "SIGNALING" -> preempted ? JobState.State.PREEMPTED : JobState.State.RUNNING;
+            case "RUNNING", "CONFIGURING", "RESIZING", "SIGNALING" ->
+                preempted ? JobState.State.PREEMPTED : JobState.State.RUNNING;
             case "SUSPENDED", "STOPPED" -> JobState.State.SUSPENDED;
             case "COMPLETING" -> preempted ? JobState.State.PREEMPTED : whileCompleting(reason, waitStatus);
             case "PENDING", "REQUEUED", "REQUEUE_HOLD", "SPECIAL_EXIT" -> JobState.State.REQUEUED;

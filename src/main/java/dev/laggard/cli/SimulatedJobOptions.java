@@ -165,7 +165,9 @@ final class SimulatedJobOptions {
     @Option(names = "--prompt-pulses", description = "A NODE line as soon as a process has gone; --full implies it.")
     boolean promptPulses;
 
-    @Option(names = "--scheduler-word", description = "A JOB line after each exit, which says whether the job was cancelled.")
+    @Option(
+            names = "--scheduler-word",
+            description = "A JOB line after each exit, which says whether the job was cancelled.")
     boolean schedulerWord;
 
     @Option(names = "--no-tap", description = "No HEARTBEAT or LINK lines.")

@@ -32,7 +32,9 @@ final class Commands {
                 .limit(MOST_NODES)
                 .forEach(node -> addDrain(finding, node, platform, commands));
         // The last task of an array has the array's own id, by which Slurm would requeue every task.
-        String job = finding.context().labels().getOrDefault(Fact.ARRAY_TASK.field(), finding.context().job());
+        String job = finding.context()
+                .labels()
+                .getOrDefault(Fact.ARRAY_TASK.field(), finding.context().job());
         boolean hung = finding.kind() == Kind.MISSING_HEARTBEAT || finding.kind() == Kind.STALLED_RANK;
         if (hung && finding.action() != Action.INVESTIGATE && platform.equals("slurm") && namesOneThing(job)) {
             commands.add(new Command("Restart the job", "scontrol requeue " + quote(job)));

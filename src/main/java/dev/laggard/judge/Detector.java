@@ -64,9 +64,7 @@ public final class Detector {
         }
         open = Math.max(Math.max(open, second), NodeTracker.secondOf(decided + 1));
         workloads
-                .computeIfAbsent(
-                        batch.source().workload(),
-                        Workload::new)
+                .computeIfAbsent(batch.source().workload(), Workload::new)
                 .inbox
                 .computeIfAbsent(batch.source().instance(), instance -> new ArrayList<>())
                 .add(batch);

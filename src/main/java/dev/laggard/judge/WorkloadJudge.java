@@ -82,7 +82,8 @@ public final class WorkloadJudge {
     /** The name, user and partition of the workload's latest job, where known, by which overrides can match. */
     public Map<String, String> jobLabels() {
         List<TrainingJob> jobs = roster.jobs();
-        Map<String, String> known = jobs.isEmpty() ? Map.of() : jobs.get(jobs.size() - 1).context().labels();
+        Map<String, String> known =
+                jobs.isEmpty() ? Map.of() : jobs.get(jobs.size() - 1).context().labels();
         Map<String, String> labels = new TreeMap<>();
         WorkloadSettings.JOB_LABELS.stream().filter(known::containsKey).forEach(key -> labels.put(key, known.get(key)));
         return labels;
@@ -316,6 +317,6 @@ public final class WorkloadJudge {
                 health.tally(),
                 jobs.stream().flatMap(job -> job.incidents().faults().stream()).toList(),
                 StatusBuilder.nodes(jobs, tick.now()),
- jobLabels());
+                jobLabels());
     }
 }

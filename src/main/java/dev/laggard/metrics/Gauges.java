@@ -68,7 +68,8 @@ public final class Gauges implements MultiCollector {
         scrape.add(Metric.GOODPUT, workload, status.goodputMicros() / 1e6);
         scrape.add(Metric.BADPUT, workload, status.badputMicros() / 1e6);
         // The series that alerts are made from say whose job it is.
-        Labels job = workload.merge(Labels.of(List.copyOf(status.job().keySet()), List.copyOf(status.job().values())));
+        Labels job = workload.merge(Labels.of(
+                List.copyOf(status.job().keySet()), List.copyOf(status.job().values())));
         scrape.add(Metric.BLIND, job, status.blind() ? 1 : 0);
         scrape.add(Metric.WORKLOAD_SILENCE, workload, age(status.lastHeard() / 1_000));
         scrape.add(

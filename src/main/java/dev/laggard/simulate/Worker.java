@@ -61,7 +61,10 @@ final class Worker {
             counts[counter]++;
         }
         if (reporting.records(call.name(), call.bytes())) {
-            latency.add(call, counts[counter] - 1);
+            // Replaying a graph leaves no record of a call with no network part, unless its kernel is timed.
+            if (reporting.countsAt(call.enqueued()) || reporting.detailed() || call.member().spansNodes()) {
+                latency.add(call, counts[counter] - 1);
+            }
             if (tap != null) {
                 tap.add(call, counts[counter] - 1);
             }

@@ -111,7 +111,8 @@ class DeployTest {
                 "SLURM_JOB_ID", "47", "SLURM_JOB_RESTART_COUNT", "2", "SLURM_JOB_UID", "" + ProcessTable.ownUid());
         shell(read("deploy/slurm/prolog.sh"), hooks);
         Map<String, String> task = Map.of("SLURM_JOB_ID", "47", "SLURM_RESTART_COUNT", "2");
-        Map<String, String> job = variables(shell(read("deploy/slurm/task-prolog.sh"), task).replace("export ", ""));
+        Map<String, String> job =
+                variables(shell(read("deploy/slurm/task-prolog.sh"), task).replace("export ", ""));
         assertCommaIsReady(node.resolve("jobs"), job);
         Path file = Files.writeString(Path.of(job.get(LATENCY_FILE).replace("%p", "999999999")), Rig.text(0, 1));
         shell(read("deploy/slurm/epilog.sh"), hooks);
@@ -130,18 +131,35 @@ class DeployTest {
         Files.createDirectories(node.resolve("jobs/slurm-47@0"));
         String hook = read("deploy/slurm/task-prolog.sh");
 
-        String set = shell(hook, Map.of("SLURM_JOB_ID", "47", "NCCL_TELEMETRY_MODE", "1", LATENCY_FILE, node + "/jobs/slurm-46@0/latency-%p.txt"));
+        String set = shell(
+                hook,
+                Map.of(
+                        "SLURM_JOB_ID",
+                        "47",
+                        "NCCL_TELEMETRY_MODE",
+                        "1",
+                        LATENCY_FILE,
+                        node + "/jobs/slurm-46@0/latency-%p.txt"));
 
         assertThat(set).contains(TAP, "slurm-47@0/latency-%p.txt").doesNotContain("NCCL_TELEMETRY_MODE");
         assertThat(shell(hook, Map.of("SLURM_JOB_ID", "47", "LAGGARD", "off"))).isEmpty();
-        assertThat(shell(hook, Map.of("SLURM_JOB_ID", "48"))).as("with no folder").isEmpty();
+        assertThat(shell(hook, Map.of("SLURM_JOB_ID", "48")))
+                .as("with no folder")
+                .isEmpty();
     }
 
     @Test
     void theExampleJobGivesItsTasksTheirCpus() throws Exception {
         script(node.resolve("bin/srun"), "echo \"$@\"");
         Map<String, String> job = Map.of(
-                "SLURM_JOB_ID", "47", "SLURM_JOB_NODELIST", "n[1-2]", "SLURM_JOB_NUM_NODES", "2", "SLURM_CPUS_PER_TASK", "64");
+                "SLURM_JOB_ID",
+                "47",
+                "SLURM_JOB_NODELIST",
+                "n[1-2]",
+                "SLURM_JOB_NUM_NODES",
+                "2",
+                "SLURM_CPUS_PER_TASK",
+                "64");
 
         assertThat(shell(read("deploy/slurm/train.sbatch"), job)).contains("--cpus-per-task=64", "n1:29500");
     }
@@ -151,7 +169,8 @@ class DeployTest {
     void aPodsStopHookReachesTheDetector(String file) throws Exception {
         String hook = yaml(file).findValue("preStop").at("/exec/command/2").asText();
         Rig rig = new Rig(node.resolve("jobs"));
-        Path folder = rig.append("train@pod-0/latency-999999999.txt", Rig.text(0, 1)).getParent();
+        Path folder =
+                rig.append("train@pod-0/latency-999999999.txt", Rig.text(0, 1)).getParent();
 
         shell(hook.replace("/laggard/job", folder.toString()), Map.of());
         rig.start().ship();

@@ -48,7 +48,8 @@ class SchedulerWatchTest {
 
     @Test
     void onlyThePrologsFoldersAreAskedAbout() {
-        assertThat(Stream.of("slurm-8", "slurm--x@0", "train@0").map(folder -> Squeue.of("squeue", folder))).containsOnlyNulls();
+        assertThat(Stream.of("slurm-8", "slurm--x@0", "train@0").map(folder -> Squeue.of("squeue", folder)))
+                .containsOnlyNulls();
         assertThat(Squeue.of("none", "slurm-8@0")).isNull();
     }
 

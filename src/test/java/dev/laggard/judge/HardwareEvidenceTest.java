@@ -85,7 +85,8 @@ class HardwareEvidenceTest {
 
     @Test
     void portsThatWentDownOnTwoNodesAreTheFabrics() {
-        assertThat(levelStallWith(Map.of(1, portDown(8), 2, portDown(8))).nodes()).isEmpty();
+        assertThat(levelStallWith(Map.of(1, portDown(8), 2, portDown(8))).nodes())
+                .isEmpty();
     }
 
     @Test

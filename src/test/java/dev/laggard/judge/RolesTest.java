@@ -44,7 +44,13 @@ class RolesTest {
         List<Heartbeat.Active> active = new ArrayList<>();
         if (node < trained.length) {
             active.add(new Heartbeat.Active(
-                    TRAIN, node, Map.of("all_reduce", trained[node]), 0, Map.of(), Map.of(), Map.of("all_reduce", sizes[node])));
+                    TRAIN,
+                    node,
+                    Map.of("all_reduce", trained[node]),
+                    0,
+                    Map.of(),
+                    Map.of(),
+                    Map.of("all_reduce", sizes[node])));
         } else {
             active.add(Heartbeat.Active.of(GENERATE, 0, Map.of("all_reduce", generated)));
         }
@@ -104,7 +110,9 @@ class RolesTest {
             trained[0]++;
             run(200, true);
         }
-        assertThat(cluster.of(Kind.STALLED_RANK)).extracting(finding -> finding.incident().id()).containsOnly(cluster.of(Kind.STALLED_RANK).get(0).incident().id());
+        assertThat(cluster.of(Kind.STALLED_RANK))
+                .extracting(finding -> finding.incident().id())
+                .containsOnly(cluster.of(Kind.STALLED_RANK).get(0).incident().id());
 
         holdUp(0, 3);
         run(80, false);

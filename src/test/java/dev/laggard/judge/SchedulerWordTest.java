@@ -26,7 +26,8 @@ class SchedulerWordTest {
 
     private List<Kind> opened() {
         return cluster.findings.stream()
-                .filter(finding -> finding.incident() != null && finding.incident().state() == Finding.State.OPEN)
+                .filter(finding ->
+                        finding.incident() != null && finding.incident().state() == Finding.State.OPEN)
                 .filter(finding -> finding.action() != Action.NONE)
                 .map(Finding::kind)
                 .toList();
@@ -46,7 +47,8 @@ class SchedulerWordTest {
 
         Finding cleared = cluster.run(1).last(Kind.NO_HANG);
 
-        assertThat(cleared.incident().id()).isEqualTo(cluster.last(Kind.STALLED_RANK).incident().id());
+        assertThat(cleared.incident().id())
+                .isEqualTo(cluster.last(Kind.STALLED_RANK).incident().id());
         assertThat(cleared.message()).contains("was cancelled");
         cluster.run(200);
         assertThat(opened()).containsExactly(Kind.STALLED_RANK);

@@ -72,7 +72,8 @@ public final class Prices {
         return new WorkloadSettings(
                 resolve(settings.base(), directory),
                 settings.rules().stream()
-                        .map(rule -> new WorkloadSettings.Rule(rule.pattern(), resolve(rule.settings(), directory), rule.job()))
+                        .map(rule -> new WorkloadSettings.Rule(
+                                rule.pattern(), resolve(rule.settings(), directory), rule.job()))
                         .toList());
     }
 

@@ -101,8 +101,9 @@ final class JobFileReader {
             }
             List<String> workloads = patterns(override, "workloads")
                     .or(() -> job.isEmpty() ? Optional.empty() : Optional.of(List.of("*")))
-                    .orElseThrow(() -> override.error(
-                            "workloads: required; expected a pattern such as \"ray-*\", or job-names, users or partitions"));
+                    .orElseThrow(
+                            () -> override.error(
+                                    "workloads: required; expected a pattern such as \"ray-*\", or job-names, users or partitions"));
             Settings settings = detectorSettings(override);
             workloads.forEach(pattern -> rules.add(new WorkloadSettings.Rule(pattern, settings, job)));
         }

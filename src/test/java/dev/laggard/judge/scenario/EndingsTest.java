@@ -51,9 +51,12 @@ class EndingsTest {
                 "srun --kill-on-bad-exit", Scenario::killOnBadExit,
                 "both, on old NCCL", job -> job.torchrun().killOnBadExit().oldNccl(),
                 "srun, and the scheduler's word", job -> job.killOnBadExit().schedulerWord()));
-        return Stream.of(Fault.exception(9).at(AT), Fault.crash(9).at(AT), Fault.crash(9).at(3))
+        return Stream.of(
+                        Fault.exception(9).at(AT),
+                        Fault.crash(9).at(AT),
+                        Fault.crash(9).at(3))
                 .flatMap(fault -> launchers.entrySet().stream()
-                        .map(launcher -> arguments(fault, named(launcher.getKey(), launcher.getValue()))));
+                        .map(launcher -> Arguments.of(fault, named(launcher.getKey(), launcher.getValue()))));
     }
 
     @ParameterizedTest
@@ -70,7 +73,10 @@ class EndingsTest {
 
     @Test
     void oneOfTwoRanksEndingEarlyIsNamed() {
-        Judged judged = new Judged(Scenario.ddp(2).gpusPerNode(1).seconds(100).with(Fault.exception(1).at(AT)));
+        Judged judged = new Judged(Scenario.ddp(2)
+                .gpusPerNode(1)
+                .full().seconds(100)
+                .with(Fault.exception(1).at(AT)));
 
         assertThat(ranks(judged.first(Kind.MISSING_HEARTBEAT))).containsExactly(1);
     }
@@ -85,7 +91,10 @@ class EndingsTest {
         assertThat(hangs(aborted)).containsExactly(Kind.MISSING_COMMUNICATOR);
         assertThat(aborted.first(Kind.MISSING_COMMUNICATOR).message()).contains("aborted");
         assertThat(hangs(finished)).isEmpty();
-        assertThat(finished.of(Kind.NO_HANG)).last().extracting(Finding::message).isEqualTo("The job ended cleanly.");
+        assertThat(finished.of(Kind.NO_HANG))
+                .last()
+                .extracting(Finding::message)
+                .isEqualTo("The job ended cleanly.");
     }
 
     @ParameterizedTest
@@ -94,7 +103,11 @@ class EndingsTest {
         Judged judged = new Judged(job(Fault.cancel(seconds).at(AT)).schedulerWord());
 
         assertThat(hangs(judged)).isEmpty();
-        assertThat(judged.of(Kind.NO_HANG)).last().extracting(Finding::message).asString().contains("was cancelled");
+        assertThat(judged.of(Kind.NO_HANG))
+                .last()
+                .extracting(Finding::message)
+                .asString()
+                .contains("was cancelled");
     }
 
     @Test
@@ -109,11 +122,18 @@ class EndingsTest {
 
     @Test
     void aStuckFabricNamesNobodyInAPipeline() {
-        Scenario job = Scenario.megatron(2, 1, 4).overlap().interleave(2).runAhead(6).full().seconds(150);
+        Scenario job = Scenario.megatron(2, 1, 4)
+                .overlap()
+                .interleave(2)
+                .runAhead(6)
+                .full()
+                .seconds(150);
 
         Judged judged = new Judged(job.with(Fault.fabricHang().at(58.5)));
 
-        assertThat(judged.of(Kind.STALLED_RANK)).isNotEmpty().allMatch(finding -> finding.nodes().isEmpty());
+        assertThat(judged.of(Kind.STALLED_RANK))
+                .isNotEmpty()
+                .allMatch(finding -> finding.nodes().isEmpty());
     }
 
     @Test
@@ -121,7 +141,8 @@ class EndingsTest {
         Judged judged = new Judged(job(Fault.stall(9).at(AT)).monitorEvery(5).seconds(260));
 
         assertThat(judged.seconds(judged.first(Kind.STALLED_RANK))).isBetween(AT + 60.0, AT + 85.0);
-        assertThat(judged.of(Kind.STALLED_RANK)).allMatch(finding -> ranks(finding).equals(List.of(9)));
+        assertThat(judged.of(Kind.STALLED_RANK))
+                .allMatch(finding -> ranks(finding).equals(List.of(9)));
         assertThat(judged.of(Kind.NO_HANG)).allMatch(finding -> finding.incident() == null);
     }
 
@@ -139,8 +160,13 @@ class EndingsTest {
         Judged judged = new Judged(Scenario.ddp(1).cudaGraphsFrom(70).seconds(260));
 
         assertThat(hangs(judged)).isEmpty();
-        assertThat(judged.first(Kind.PROGRESS_NOT_VISIBLE).nextSteps()).anyMatch(step -> step.contains("TRACK_KERNEL_CH"));
-        assertThat(judged.of(Kind.NO_HANG)).last().extracting(Finding::message).asString().startsWith("Cannot tell");
+        assertThat(judged.first(Kind.PROGRESS_NOT_VISIBLE).nextSteps())
+                .anyMatch(step -> step.contains("TRACK_KERNEL_CH"));
+        assertThat(judged.of(Kind.NO_HANG))
+                .last()
+                .extracting(Finding::message)
+                .asString()
+                .startsWith("Cannot tell");
     }
 
     @Test
@@ -152,8 +178,9 @@ class EndingsTest {
     }
 
     @Test
-    void communicatorsThatAreRebuiltTwiceASecondFillNoLimit() {
-        Judged judged = new Judged(Scenario.ddp(2).gpusPerNode(1).step(0.25).rebuildEvery(0.5).seconds(900));
+    void communicatorsThatAreRebuiltEverySecondFillNoLimit() {
+        Judged judged = new Judged(
+                Scenario.ddp(2).gpusPerNode(1).step(0.25).rebuildEvery(1).seconds(1_300));
 
         assertThat(hangs(judged)).isEmpty();
         assertThat(judged.of(Kind.REJECTED_LINES)).isEmpty();

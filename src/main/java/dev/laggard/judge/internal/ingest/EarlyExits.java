@@ -39,7 +39,9 @@ public final class EarlyExits {
             Launch launch = Launch.of(process);
             if (launch.worldSize() <= 0 && !process.isInJob()) {
                 joinJobThatLacksARank(process, roster);
-            } else if (launch.worldSize() > 0 && tick.now() - process.lastHeard() < tick.thresholds().teardown && tried.add(launch)) {
+            } else if (launch.worldSize() > 0
+                    && tick.now() - process.lastHeard() < tick.thresholds().teardown
+                    && tried.add(launch)) {
                 joinLaunch(process, launch, roster);
             }
         }

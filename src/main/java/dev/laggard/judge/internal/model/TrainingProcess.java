@@ -361,8 +361,11 @@ public final class TrainingProcess {
         if (lastOperations == 0) {
             return heartbeats.wasOffSchedule() || (!scheduleKnown && lastBeatClosed);
         }
-        boolean manyCalls = memberships.stream().anyMatch(member -> member.enqueuedInAll() >= MIN_CALLS_TO_MATCH);
-        return (heartbeats.wasOffSchedule() || (!scheduleKnown && manyCalls))
+        if (heartbeats.wasOffSchedule()) {
+            return hasRecordedAll();
+        }
+        return !scheduleKnown
+                && memberships.stream().anyMatch(member -> member.enqueuedInAll() >= MIN_CALLS_TO_MATCH)
                 && memberships.stream().allMatch(CommunicatorRank::recordsEndAtCounters);
     }
 
