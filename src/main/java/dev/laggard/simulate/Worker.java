@@ -62,7 +62,9 @@ final class Worker {
         }
         if (reporting.records(call.name(), call.bytes())) {
             // Replaying a graph leaves no record of a call with no network part, unless its kernel is timed.
-            if (reporting.countsAt(call.enqueued()) || reporting.detailed() || call.member().spansNodes()) {
+            if (reporting.countsAt(call.enqueued())
+                    || reporting.detailed()
+                    || call.member().spansNodes()) {
                 latency.add(call, counts[counter] - 1);
             }
             if (tap != null) {

@@ -75,7 +75,8 @@ class EndingsTest {
     void oneOfTwoRanksEndingEarlyIsNamed() {
         Judged judged = new Judged(Scenario.ddp(2)
                 .gpusPerNode(1)
-                .full().seconds(100)
+                .full()
+                .seconds(100)
                 .with(Fault.exception(1).at(AT)));
 
         assertThat(ranks(judged.first(Kind.MISSING_HEARTBEAT))).containsExactly(1);
