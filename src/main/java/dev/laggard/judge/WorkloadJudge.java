@@ -174,6 +174,8 @@ public final class WorkloadJudge {
             lastHeard = tick.now();
         }
         regroup(tick, findings);
+        EarlyExits.joinToJobs(roster, tick);
+        regroup(tick, findings);
     }
 
     private void regroup(Tick tick, FindingBuffer findings) {
@@ -231,8 +233,6 @@ public final class WorkloadJudge {
                 retired.job().lifecycle(findings).clearAll(why);
             }
             Retention.sweep(roster, tick);
-            regroup(tick, findings);
-            EarlyExits.joinToJobs(roster, tick);
             regroup(tick, findings);
         }
         dormant = roster.processes().isEmpty() && tick.now() - lastHeard > tick.thresholds().forgetAfter;

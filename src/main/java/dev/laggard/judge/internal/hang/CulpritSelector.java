@@ -88,9 +88,10 @@ final class CulpritSelector {
             return Selection.of(Shape.MOST_ARE_BEHIND, List.of(), candidates);
         }
         // Whole nodes that are behind together are a group whose calls go unrecorded, as all-to-all is under DeepEP.
+        // Even one may be a stage that waits for a send which is stuck in the fabric.
         List<TrainingProcess> processes =
                 awaited.stream().map(WaitNode::process).toList();
-        if (!cycle && TrainingJob.countNodes(processes) > 1 && fillTheirNodes(processes)) {
+        if (!cycle && fillTheirNodes(processes) && (TrainingJob.countNodes(processes) > 1 || processes.stream().allMatch(TrainingProcess::sendsToOtherNodes))) {
             return Selection.of(Shape.AMBIGUOUS, List.of(), candidates);
         }
         return Selection.of(cycle ? Shape.CYCLE : Shape.CHAIN, awaited, candidates);

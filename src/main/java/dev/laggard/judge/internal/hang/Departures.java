@@ -79,7 +79,7 @@ final class Departures {
                 process.heartbeats().arrivedAt(),
                 absence.progressAround(process).lowerBound());
         return process.heartbeats().isKnown()
-                && seenIdleUntil - process.changedAt()
+                && seenIdleUntil - Math.max(process.changedAt(), process.firstHeard())
                         > StallTimeouts.of(job, tick).stall() / 2;
     }
 

@@ -39,13 +39,14 @@ final class Endings {
                         .anyMatch(process -> process.liveness() == Liveness.CLOSED && leftOthersWaiting(process));
     }
 
-    /** One rank's timed record shows that a call finished for all, however long the others had to wait. */
+    /** One rank's timed record shows that a collective finished for all, however long the others had to wait. */
     private static boolean endsUnfinished(Communicator communicator) {
         Set<CommunicatorActivity.LastCall> lastCalls = communicator.members().stream()
                 .filter(member -> member.process().liveness() == Liveness.CLOSED)
                 .map(CommunicatorRank::lastCall)
                 .collect(Collectors.toSet());
+        boolean sends = communicator.members().stream().anyMatch(member -> !member.sendPeers().isEmpty());
         return lastCalls.contains(CommunicatorActivity.LastCall.UNFINISHED)
-                && !lastCalls.contains(CommunicatorActivity.LastCall.FINISHED);
+                && (sends || !lastCalls.contains(CommunicatorActivity.LastCall.FINISHED));
     }
 }

@@ -19,13 +19,10 @@ import java.util.stream.Collectors;
  * total have reached the call, and those short of it are awaited.
  */
 final class PostedBytes {
-    /** CoMMA's own line between small and large collectives. */
-    private static final long SMALL_BYTES = 64 * 1024;
-
     private final Set<TrainingProcess> waiting = new HashSet<>();
     private final Map<TrainingProcess, String> awaited = new LinkedHashMap<>();
 
-    /** A small call has one sender on each node, who waits for the node's other ranks. */
+    /** Those that may be the only sender of their node in the stuck call, and so be waiting for a sibling. */
     private final Set<TrainingProcess> sendsForItsNode = new HashSet<>();
 
     private PostedBytes() {}
@@ -36,7 +33,8 @@ final class PostedBytes {
         List<TrainingProcess> last = posted.awaited.keySet().stream()
                 .filter(process -> !posted.waiting.contains(process))
                 .toList();
-        if (TrainingJob.countNodes(last) != 1 || last.stream().anyMatch(PostedBytes::sendsToOtherNodes)) {
+        // A process that makes sends may be waiting in one, or in a receive, and their bytes are not counted.
+        if (TrainingJob.countNodes(last) != 1 || last.stream().anyMatch(TrainingProcess::sendsToOtherNodes)) {
             return Placement.NONE;
         }
         String fact = posted.awaited.getOrDefault(last.get(0), "");
@@ -61,10 +59,17 @@ final class PostedBytes {
         reached.forEach(member -> waiting.add(member.process()));
         for (CommunicatorRank member : withoutTreeRoot(shortOfIt, members)) {
             awaited.putIfAbsent(member.process(), PlacementText.postedLess(member, reached.size(), most));
-            if (most - member.postedBytes() <= SMALL_BYTES) {
+            if (!siblingsHavePosted(member, members)) {
                 sendsForItsNode.add(member.process());
             }
         }
+    }
+
+    private static boolean siblingsHavePosted(CommunicatorRank member, List<CommunicatorRank> members) {
+        long unfinished = member.postedBytes() - member.linkBytes();
+        return members.stream()
+                .filter(other -> other != member && other.node() == member.node())
+                .allMatch(sibling -> sibling.postedBytes() - sibling.linkBytes() > unfinished);
     }
 
     /** Of an odd number of nodes, the first is a leaf in neither of NCCL's two trees, and sends only after its subtree. */
@@ -85,10 +90,4 @@ final class PostedBytes {
         return 2 * Math.abs(posted - finished) > posted && posted < member.postedBytes();
     }
 
-    /** Such a process may be waiting in a send or a receive, whose bytes are not counted. */
-    private static boolean sendsToOtherNodes(TrainingProcess process) {
-        return process.memberships().stream()
-                .anyMatch(member -> member.communicator().spansNodes()
-                        && !member.sendPeers().isEmpty());
-    }
 }

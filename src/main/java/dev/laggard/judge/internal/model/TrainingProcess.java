@@ -29,6 +29,9 @@ public final class TrainingProcess {
     /** With fewer calls, the records of a process that was killed end at its counters too often by chance. */
     private static final int MIN_CALLS_TO_MATCH = 10;
 
+    /** CoMMA's own line between small and large collectives. */
+    private static final long SMALL_BYTES = 64 * 1024;
+
     // The roster keeps these.
     int id;
     int jobId;
@@ -129,7 +132,7 @@ public final class TrainingProcess {
         if (member.communicator().advanceFrontier(counters.enqueued(), sentAt)) {
             noteProgress(member, Math.max(sentAt, now - MAX_BACKDATING), 0, now);
         }
-        member.communicator().noteCalls(counters.netBytes() > 0, false);
+        member.communicator().noteCalls(counters.netBytes() > SMALL_BYTES * member.enqueuedInAll(), false);
     }
 
     private void countSign(long sentAt) {
@@ -327,6 +330,11 @@ public final class TrainingProcess {
 
     public boolean isInJobWith(TrainingProcess other) {
         return jobId == other.jobId;
+    }
+
+    public boolean sendsToOtherNodes() {
+        return memberships.stream()
+                .anyMatch(member -> member.communicator().spansNodes() && !member.sendPeers().isEmpty());
     }
 
     public boolean isInJob() {
