@@ -20,9 +20,10 @@ class EndedProcessesTest {
 
         // A run of eight processes every four seconds, for longer than the limit would last.
         for (int run = 0; run < 200; run++) {
-            long now = START + 4 * run * SECOND;
+            long now = START + 4L * run * SECOND;
             List<Batch> batches = LongStream.range(8L * run, 8L * run + 8)
-                    .mapToObj(pid -> Batch.of(Source.of("w", "n1", pid), now, new Operations(), List.of(new Announcement(now))))
+                    .mapToObj(pid ->
+                            Batch.of(Source.of("w", "n1", pid), now, new Operations(), List.of(new Announcement(now))))
                     .toList();
 
             assertThat(tracker.digest(now, batches).processes()).hasSize(8);

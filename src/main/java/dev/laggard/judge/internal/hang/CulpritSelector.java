@@ -91,7 +91,10 @@ final class CulpritSelector {
         // Even one may be a stage that waits for a send which is stuck in the fabric.
         List<TrainingProcess> processes =
                 awaited.stream().map(WaitNode::process).toList();
-        if (!cycle && fillTheirNodes(processes) && (TrainingJob.countNodes(processes) > 1 || processes.stream().allMatch(TrainingProcess::sendsToOtherNodes))) {
+        if (!cycle
+                && fillTheirNodes(processes)
+                && (TrainingJob.countNodes(processes) > 1
+                        || processes.stream().allMatch(TrainingProcess::sendsToOtherNodes))) {
             return Selection.of(Shape.AMBIGUOUS, List.of(), candidates);
         }
         return Selection.of(cycle ? Shape.CYCLE : Shape.CHAIN, awaited, candidates);

@@ -45,7 +45,8 @@ final class Endings {
                 .filter(member -> member.process().liveness() == Liveness.CLOSED)
                 .map(CommunicatorRank::lastCall)
                 .collect(Collectors.toSet());
-        boolean sends = communicator.members().stream().anyMatch(member -> !member.sendPeers().isEmpty());
+        boolean sends = communicator.members().stream()
+                .anyMatch(member -> !member.sendPeers().isEmpty());
         return lastCalls.contains(CommunicatorActivity.LastCall.UNFINISHED)
                 && (sends || !lastCalls.contains(CommunicatorActivity.LastCall.FINISHED));
     }

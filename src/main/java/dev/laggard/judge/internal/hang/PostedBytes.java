@@ -89,5 +89,4 @@ final class PostedBytes {
         long finished = reached.linkBytes() - member.linkBytes();
         return 2 * Math.abs(posted - finished) > posted && posted < member.postedBytes();
     }
-
 }

@@ -334,7 +334,8 @@ public final class TrainingProcess {
 
     public boolean sendsToOtherNodes() {
         return memberships.stream()
-                .anyMatch(member -> member.communicator().spansNodes() && !member.sendPeers().isEmpty());
+                .anyMatch(member -> member.communicator().spansNodes()
+                        && !member.sendPeers().isEmpty());
     }
 
     public boolean isInJob() {
