@@ -107,6 +107,7 @@ final class BatchBuilder {
                 link.peer(),
                 link.steps(),
                 link.bytes(),
-                link.wireMicros());
+                link.wireMicros(),
+                link.waitMicros());
     }
 }

@@ -34,6 +34,10 @@ final class FastPath {
     private static final Literal TIMEOUT_DUR = key("timeout_dur");
     private static final Literal TS = key("ts");
 
+    private static final Literal NVLS = Literal.of("nvls");
+    private static final Literal TREE = Literal.of("tree");
+    private static final Literal COLLNET = Literal.of("collnet");
+
     private static final Literal ALL_REDUCE = name(OperationName.ALL_REDUCE);
     private static final Literal ALL_GATHER = name(OperationName.ALL_GATHER);
     private static final Literal REDUCE_SCATTER = name(OperationName.REDUCE_SCATTER);
@@ -125,6 +129,11 @@ final class FastPath {
     }
 
     private void readCollective() {
+        if (in.take(NVLS)) {
+            record.algorithm = OperationRecord.Algorithm.NVLS;
+        } else if (in.take(TREE) || in.take(COLLNET)) {
+            record.algorithm = OperationRecord.Algorithm.TREE;
+        }
         in.skipString();
         record.bytes = number(ARGS, Range.SIZE);
         in.expect(COLL);

@@ -16,6 +16,11 @@ final class LinkFormat implements LineFormat {
         return out.use(link(line.json()));
     }
 
+    /** Optional, and no reason to reject a line. */
+    private static long waitMicros(JsonNode micros) {
+        return Math.max(Link.UNKNOWN_WAIT, micros.asLong(Link.UNKNOWN_WAIT));
+    }
+
     private static Link link(JsonNode line) {
         long dur = JsonValues.number(line, "dur", Range.DURATION);
         return new Link(
@@ -27,6 +32,7 @@ final class LinkFormat implements LineFormat {
                 (int) JsonValues.number(line, "peer", Range.RANK),
                 JsonValues.number(line, "steps", Range.COUNT),
                 JsonValues.number(line, "bytes", Range.COUNT),
-                JsonValues.number(line, "net_us", Range.DURATION));
+                JsonValues.number(line, "net_us", Range.DURATION),
+                waitMicros(line.path("wait_us")));
     }
 }

@@ -33,6 +33,7 @@ final class OperationFormat implements LineFormat {
             return;
         }
         into.dur = JsonValues.number(line, "dur", Range.DURATION);
+        into.algorithm = OperationRecord.Algorithm.of(line.path("algo").asText());
         into.childStart = JsonValues.number(line, "child_start_ts", Range.TIME, OperationRecord.ABSENT);
         for (JsonNode proxy : JsonValues.asArray(line.path("proxyops"), "proxyops", Limits.TOKENS)) {
             if (JsonValues.flag(proxy, "is_send")) {

@@ -17,6 +17,26 @@ final class OperationRecord {
     /** CoMMA keeps a step's spans as 32 bits of nanoseconds. */
     private static final long WRAP_MICROS = (1L << 32) / 1_000;
 
+    /** NCCL's algorithms, as far as they change what a record's times mean. */
+    enum Algorithm {
+        RING(Timing.PROXY, Timing.CHILD),
+        TREE(Timing.NODE_PROXY, Timing.CHILD),
+        NVLS(Timing.NODE_PROXY, Timing.NVLS_CHILD);
+
+        private final Timing withSend;
+        private final Timing withoutSend;
+
+        Algorithm(Timing withSend, Timing withoutSend) {
+            this.withSend = withSend;
+            this.withoutSend = withoutSend;
+        }
+
+        /** CollNet, like a tree, reduces within a node before it sends. */
+        static Algorithm of(String algo) {
+            return algo.startsWith("nvls") ? NVLS : algo.startsWith("tree") || algo.startsWith("collnet") ? TREE : RING;
+        }
+    }
+
     long comm;
     int rank;
     OperationName name = OperationName.OTHER;
@@ -27,6 +47,7 @@ final class OperationRecord {
     boolean reclaimed;
     long timeoutDur;
     long childStart;
+    Algorithm algorithm = Algorithm.RING;
 
     private long firstSend;
     private final int[] peers = new int[Limits.PEERS_OF_OPERATION];
@@ -40,6 +61,7 @@ final class OperationRecord {
         bytes = 0;
         dur = 0;
         reclaimed = false;
+        algorithm = Algorithm.RING;
         timeoutDur = 0;
         childStart = ABSENT;
         firstSend = ABSENT;
@@ -89,7 +111,7 @@ final class OperationRecord {
             return;
         }
         long end = ts + dur;
-        Timing timing = firstSend == ABSENT ? Timing.CHILD : Timing.PROXY;
+        Timing timing = firstSend == ABSENT ? algorithm.withoutSend : algorithm.withSend;
         long start = Math.min(end, Math.max(ts, firstSend == ABSENT ? childStart : firstSend));
         operations.add(comm, rank, name, seqOrPeer, bytes, timing, ts, start, end);
         // A communicator's first collective includes setting up its connections.

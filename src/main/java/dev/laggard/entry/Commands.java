@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 
 /** Commands that a person may paste. The detector never runs them. */
 final class Commands {
-    private static final int MOST_NODES = 8;
+    private static final int MAX_NODES = 8;
     private static final Pattern PLAIN = Pattern.compile("[A-Za-z0-9_][A-Za-z0-9_.-]*");
 
     record Command(String purpose, String command) {}
@@ -29,7 +29,7 @@ final class Commands {
         finding.nodes().stream()
                 .filter(node -> node.action() == Action.DRAIN || finding.kind() == Kind.STRAGGLERS)
                 .filter(node -> namesOneThing(node.host()))
-                .limit(MOST_NODES)
+                .limit(MAX_NODES)
                 .forEach(node -> addDrain(finding, node, platform, commands));
         // The last task of an array has the array's own id, by which Slurm would requeue every task.
         String job = finding.context()

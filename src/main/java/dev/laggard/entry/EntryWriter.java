@@ -16,7 +16,7 @@ import java.util.TreeMap;
 /** Writes a finding as the Cloud Logging LogEntry that schemas/entry.schema.json describes. */
 public final class EntryWriter {
     private static final int SCHEMA_VERSION = 1;
-    private static final int MOST_LABELS = 64;
+    private static final int MAX_LABELS = 64;
     private static final int LABEL_CHARACTERS = 8_000;
 
     private final String project;
@@ -90,7 +90,7 @@ public final class EntryWriter {
         int characters = 0;
         for (var label : new TreeMap<>(finding.context().labels()).entrySet()) {
             characters += label.getKey().length() + label.getValue().length();
-            if (labels.size() < MOST_LABELS && characters <= LABEL_CHARACTERS && !labels.has(label.getKey())) {
+            if (labels.size() < MAX_LABELS && characters <= LABEL_CHARACTERS && !labels.has(label.getKey())) {
                 labels.put(label.getKey(), label.getValue());
             }
         }
@@ -104,6 +104,9 @@ public final class EntryWriter {
                     finding.kind().reason());
         }
         body.put("numNodes", finding.nodes().size()).put("message", finding.message());
+        if (finding.kind() == Kind.STRAGGLERS) {
+            body.put("summary", StragglerSummary.of(finding));
+        }
         body.set("nodes", NodeList.of(finding.nodes()));
         body.put("numVictims", finding.victims()).put("action", finding.action().name());
         Finding.Incident incident = finding.incident();

@@ -12,7 +12,7 @@ final class NodeList {
     // Both leave room for the rest of the entry, and for protobuf's Struct, which is larger than JSON.
     private static final int FULL_BYTES = 60_000;
     private static final int ALL_BYTES = 140_000;
-    private static final int MOST_PROCESSES = 32;
+    private static final int MAX_PROCESSES = 32;
 
     private NodeList() {}
 
@@ -56,8 +56,13 @@ final class NodeList {
                     .put("peerValue", Json.rounded(slowness.peerValue()))
                     .put("excess", Json.rounded(slowness.excess()));
         }
+        Suspect.Impact impact = suspect.impact();
+        if (impact != null) {
+            node.put("start", Json.time(impact.start()));
+            node.putObject("cost").put("lostSeconds", Json.rounded(impact.lostMicros() / 1e6));
+        }
         ArrayNode processes = node.putArray("processes");
-        suspect.processes().stream().limit(MOST_PROCESSES).forEach(process -> describe(process, processes.addObject()));
+        suspect.processes().stream().limit(MAX_PROCESSES).forEach(process -> describe(process, processes.addObject()));
         if (!suspect.hardware().isEmpty()) {
             suspect.hardware().forEach(node.putArray("hardware")::add);
         }

@@ -78,6 +78,9 @@ final class AllClearText {
         if (jobs.stream().anyMatch(job -> job.incidents().isOpen(Kind.UNPLACED_SLOWDOWN))) {
             return "Cannot tell: part of the job is slow, but no node can be named.";
         }
+        if (jobs.stream().anyMatch(job -> job.incidents().isOpen(Kind.JOB_SLOWDOWN))) {
+            return "Cannot tell: the job has slowed down, but no node can be named.";
+        }
         if (jobs.stream().noneMatch(Coverage::comparesRanks)) {
             return jobs.stream().anyMatch(Coverage::comparesLinks)
                     ? "No slow links. Cannot tell about slow GPUs: no ranks have been compared."

@@ -8,6 +8,8 @@ import dev.laggard.judge.internal.model.LinkState;
 import dev.laggard.judge.internal.model.Node;
 import dev.laggard.judge.internal.model.TrainingJob;
 import dev.laggard.judge.internal.model.TrainingProcess;
+import dev.laggard.judge.internal.model.WorkState;
+import dev.laggard.judge.internal.stats.Cusum;
 import dev.laggard.telemetry.Fact;
 import dev.laggard.verdict.Kind;
 import dev.laggard.verdict.Status;
@@ -65,22 +67,26 @@ final class StatusBuilder {
     }
 
     private static Status.Rank rank(TrainingProcess process, long freshSince) {
-        double compute = Double.NaN;
         double network = Double.NaN;
         for (CommunicatorRank member : process.memberships()) {
-            if (member.work != null && member.work.measuredAt >= freshSince) {
-                compute = larger(compute, member.work.recent());
-            }
-            if (member.lateness != null && member.lateness.measuredAt >= freshSince && member.lateness.convicted) {
-                compute = larger(compute, member.lateness.recent());
-            }
             for (LinkState link : member.links().values()) {
                 // A link that is held against its receiver would light up an innocent sender.
-                boolean own = link.blamed == 0 || link.blamed == process.id();
-                network = link.measuredAt >= freshSince && own ? larger(network, link.ratio - 1) : network;
+                boolean own = !link.isBlamed() || link.isBlamedOn(process);
+                network = link.measuredAt() >= freshSince && own ? larger(network, link.ratio() - 1) : network;
             }
         }
+        WorkState state = process.work();
+        double compute = state == null ? Double.NaN : computeExcess(state, freshSince);
         return new Status.Rank(process.rank(), process.source().pid(), (float) compute, (float) network);
+    }
+
+    private static double computeExcess(WorkState state, long freshSince) {
+        double level = state.work().measuredAt() >= freshSince ? state.work().level() : Double.NaN;
+        Cusum lateness = state.lateness();
+        if (lateness != null && lateness.isConfirmed() && lateness.measuredAt() >= freshSince) {
+            level = larger(level, lateness.level());
+        }
+        return Math.expm1(level);
     }
 
     private static double larger(double known, double other) {

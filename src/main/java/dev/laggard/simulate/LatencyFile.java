@@ -55,11 +55,18 @@ final class LatencyFile {
             int proxies = proxies(call);
             long child = machine.clock(childStart);
             long start = proxies > 0 ? machine.clock(call.firstSend()) : child;
-            Timing timing = proxies > 0 ? Timing.PROXY : Timing.CHILD;
+            Timing timing = timing(call.algorithm(), proxies > 0);
             timed.add(new LatencyRecord(call, seq, timing, proxies, ts, child, start, machine.clock(call.end())));
         } else {
             reclaimed.add(LatencyRecord.reclaimed(call, seq, ts, ts + RECLAIM_MICROS + (noise.bits() >>> 53)));
         }
+    }
+
+    private static Timing timing(Algorithm algorithm, boolean showsFirstSend) {
+        if (showsFirstSend) {
+            return algorithm == Algorithm.RING ? Timing.PROXY : Timing.NODE_PROXY;
+        }
+        return algorithm == Algorithm.NVLS_TREE ? Timing.NVLS_CHILD : Timing.CHILD;
     }
 
     private int proxies(Call call) {

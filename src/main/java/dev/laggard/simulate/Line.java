@@ -39,13 +39,13 @@ record Line(Signal signal, String text) {
         return new Line(new Announcement(ts), sourceFields(source).put("ts", ts).toString());
     }
 
-    static Line link(Link link, String commText, long waitMicros) {
+    static Line link(Link link, String commText) {
         return new Line(
                 link,
                 "{\"cat\":\"LINK\",\"ts\":" + (link.ts() - link.durMicros()) + ",\"dur\":" + link.durMicros()
                         + ",\"comm_hash\":\"" + commText + "\",\"rank\":" + link.rank() + ",\"peer\":" + link.peer()
                         + ",\"steps\":" + link.steps() + ",\"bytes\":" + link.bytes() + ",\"net_us\":"
-                        + link.wireMicros() + ",\"wait_us\":" + waitMicros + "}");
+                        + link.wireMicros() + ",\"wait_us\":" + link.waitMicros() + "}");
     }
 
     static Line pulse(long ts, List<Long> pids) {

@@ -20,6 +20,9 @@ final class Tap {
     private static final int MAX_LISTED = 256;
 
     private final Reporting reporting;
+    /** Sockets accept every send at once, so no time is counted as waiting for the receiver. */
+    private final boolean sockets;
+
     private final Machine machine;
     private final List<Counters> listed = new ArrayList<>();
     private final List<Heartbeat.Closed> closed = new ArrayList<>();
@@ -48,8 +51,9 @@ final class Tap {
         }
     }
 
-    Tap(Reporting reporting, Machine machine, Source source, double start, Noise noise) {
+    Tap(Reporting reporting, boolean sockets, Machine machine, Source source, double start, Noise noise) {
         this.reporting = reporting;
+        this.sockets = sockets;
         this.machine = machine;
         written.add(Line.announcement(source, machine.clock(start + 0.5)));
         nextHeartbeat = start + 1 + noise.uniform() * reporting.heartbeatSeconds();
@@ -75,7 +79,7 @@ final class Tap {
             traffic.steps += call.steps();
             traffic.bytes += call.sentBytes();
             traffic.wire += wire;
-            traffic.wait += Timeline.later(0, call.end() - call.firstSend() - wire);
+            traffic.wait += sockets ? 0 : Timeline.later(0, call.end() - call.firstSend() - wire);
         }
     }
 
@@ -174,8 +178,9 @@ final class Tap {
                         traffic.peer,
                         traffic.steps,
                         traffic.bytes,
-                        Math.round(traffic.wire * 1e6));
-                written.add(Line.link(link, traffic.member.commText(), Math.round(traffic.wait * 1e6)));
+                        Math.round(traffic.wire * 1e6),
+                        Math.round(traffic.wait * 1e6));
+                written.add(Line.link(link, traffic.member.commText()));
             }
             links.clear();
             for (@Nullable Traffic[] group : linksByPeer) {

@@ -34,7 +34,9 @@ final class Worker {
         tapFile = new Delivery.File(source, "tap-" + source.pid() + ".txt", attempt.seed());
         latency = new LatencyFile(reporting, machine, latencyFile, new Noise(attempt.seed(), "comma", rank));
         Noise tapNoise = new Noise(attempt.seed(), "tap", rank);
-        tap = reporting.tap() ? new Tap(reporting, machine, source, attempt.start(), tapNoise) : null;
+        tap = reporting.tap()
+                ? new Tap(reporting, attempt.job().fabric().sockets(), machine, source, attempt.start(), tapNoise)
+                : null;
         monitor = Double.isFinite(attempt.job().chores().monitorEvery()) ? new Monitor(attempt, training, rank) : null;
     }
 

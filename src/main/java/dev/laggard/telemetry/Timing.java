@@ -9,7 +9,11 @@ public enum Timing {
     /** {@code start} is {@code child_start_ts}, else {@code ts}: perhaps well before the GPU reached the call. */
     CHILD,
     /** {@code start} is the earliest {@code ts} of a sending proxy operation: when the GPU reached the call. */
-    PROXY;
+    PROXY,
+    /** As {@link #PROXY}, under a tree or NVLS: a node first sends once all its GPUs have reached the call. */
+    NODE_PROXY,
+    /** As {@link #CHILD}, under NVLS, whose proxy operations CoMMA skips unless {@code SKIP_NVLS} is off. */
+    NVLS_CHILD;
 
     private static final Timing[] BY_CODE = values();
 

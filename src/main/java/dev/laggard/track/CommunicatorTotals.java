@@ -1,46 +1,72 @@
 package dev.laggard.track;
 
 import dev.laggard.telemetry.OperationName;
+import dev.laggard.telemetry.Timing;
 import java.util.List;
 import java.util.TreeSet;
-import org.jspecify.annotations.Nullable;
 
-/** One process's running totals in one communicator; {@link Usage} and {@link Mark} say what they mean. */
+/** One process's running totals in one communicator; {@link Usage} says what they mean. */
 final class CommunicatorTotals {
-    // Enough to tell a pipeline from all-to-all.
-    private static final int MOST_PEERS = 8;
+    /** Enough to tell a pipeline from all-to-all. */
+    private static final int MAX_PEERS = 8;
 
     long comm;
     int rank;
     long lastHeard;
+
     long timed;
-    long proxied;
+    private long proxied;
+    private long nodeProxied;
+    private long nvlsSkipped;
     long untimed;
-    long sends;
+    private long sends;
+    long oneWaySends;
+    long untimedSends;
     long timedReceives;
-    long queued;
-    long inside;
 
     final RecordedCalls calls = new RecordedCalls();
     private final TreeSet<Integer> sendPeers = new TreeSet<>();
-    private final @Nullable Sequence[] sequences = new Sequence[OperationName.SEND.code()];
+    /** The highest {@code seq_num} of each kind of timed collective, plus one. */
+    private final long[] nextSeqs = new long[OperationName.SEND.code()];
 
-    Sequence sequence(OperationName collective) {
-        Sequence sequence = sequences[collective.code()];
-        if (sequence == null) {
-            sequence = new Sequence();
-            sequences[collective.code()] = sequence;
-        }
-        return sequence;
+    void addTimed(OperationName name, long seq, Timing timing) {
+        timed++;
+        proxied += timing == Timing.PROXY || timing == Timing.NODE_PROXY ? 1 : 0;
+        nodeProxied += timing == Timing.NODE_PROXY ? 1 : 0;
+        nvlsSkipped += timing == Timing.NVLS_CHILD ? 1 : 0;
+        nextSeqs[name.code()] = seq + 1;
+    }
+
+    /** Whether this collective comes after all that were timed, so that it cannot be a repeat. */
+    boolean isBeyondTimed(OperationName name, long seq) {
+        long next = nextSeqs[name.code()];
+        return next > 0 && seq >= next;
+    }
+
+    /** Whether CoMMA times its calls unless they take too long. */
+    boolean isUsuallyTimed() {
+        return timed + sends - untimedSends > 0;
     }
 
     /** Says whether the peer is new. */
     boolean addSend(int peer) {
         sends++;
-        return sendPeers.size() < MOST_PEERS && sendPeers.add(peer);
+        return sendPeers.size() < MAX_PEERS && sendPeers.add(peer);
     }
 
     Usage usage() {
-        return new Usage(comm, rank, timed, proxied, untimed, sends, timedReceives, List.copyOf(sendPeers));
+        return new Usage(
+                comm,
+                rank,
+                timed,
+                proxied,
+                untimed,
+                sends,
+                timedReceives,
+                List.copyOf(sendPeers),
+                nodeProxied,
+                nvlsSkipped,
+                untimedSends,
+                oneWaySends);
     }
 }

@@ -15,7 +15,7 @@ final class LinkWindows {
     private boolean hasTap;
 
     private static final class Sums {
-        final Recency recency = new Recency();
+        final TimestampDeduplicator recency = new TimestampDeduplicator();
         long lastHeard;
         long since;
         long steps;

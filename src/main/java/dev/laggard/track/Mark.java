@@ -1,7 +1,9 @@
 package dev.laggard.track;
 
 /**
- * A process's running totals at the end of a collective that its peers mark too. The difference of two marks is what
+ * How release 0.1.0 compared ranks. Nothing makes or reads these any more.
+ *
+ * <p>A process's running totals at the end of a collective that its peers mark too. The difference of two marks is what
  * the process did between two moments that all ranks share, whatever their clocks say. Times are microseconds.
  *
  * @param id the same on every rank for the same collective

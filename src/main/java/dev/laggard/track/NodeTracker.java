@@ -38,7 +38,7 @@ public final class NodeTracker {
 
     private final List<ProcessTracker> processes = new ArrayList<>();
     private final Map<String, SeenBytes> files = new HashMap<>();
-    private Nameless nameless = new Nameless();
+    private SyntheticPids nameless = new SyntheticPids();
     private long lastHeard;
     private long sweptAt;
     private transient boolean isFull;
@@ -95,7 +95,7 @@ public final class NodeTracker {
 
     private void forget(long now) {
         if (now - lastHeard >= MEMORY) {
-            nameless = new Nameless();
+            nameless = new SyntheticPids();
             sweptAt = 0;
         }
         lastHeard = now;

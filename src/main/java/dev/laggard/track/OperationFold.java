@@ -5,36 +5,35 @@ import static dev.laggard.settings.Durations.SECOND;
 import dev.laggard.telemetry.OperationName;
 import dev.laggard.telemetry.Operations;
 import dev.laggard.telemetry.Timing;
+import dev.laggard.track.internal.Timings;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Folds one process's operations, in the order of their ends, into running totals, and marks them. */
+/** Folds one process's operations, in the order of their ends, into what the judge needs to know of them. */
 final class OperationFold {
     /** CoMMA's own line between small and large collectives. */
     private static final long SMALL_BYTES = 64 * 1024;
 
+    /** Several of CoMMA's 10 s timeouts, so that a small collective that is never timed keeps the flag up. */
+    private static final long HIDDEN_SMALL_MEMORY = 120 * SECOND;
+
     private final List<CommunicatorTotals> communicators = new ArrayList<>();
-    private final StepLength step = new StepLength();
-    private Tail timedTail = new Tail();
-    private Tail reclaimedTail = new Tail();
+    private StepClock steps = new StepClock();
+    private Timeline timeline = new Timeline();
+    private Exchange exchange = new Exchange();
+    private RecentOperations timedTail = new RecentOperations();
+    private RecentOperations reclaimedTail = new RecentOperations();
 
     private long lastEnd;
-    private long lastCoarseEnd;
-    private long work;
-    private long coarseWork;
-    private long small;
-    private long pattern;
-    private long inside;
-
+    private long smallReclaimedAt;
     private long latest;
     private long reclaimTimeout;
     private long earlyReclaimAt;
 
     // The rest is taken at the end of every second.
-    private transient List<Mark> marks = new ArrayList<>();
     private transient boolean active;
     private transient boolean reshaped;
 
@@ -78,22 +77,28 @@ final class OperationFold {
         active = true;
         totals.lastHeard = now;
         totals.calls.add(operations, i);
-        boolean isSmall = !name.isPointToPoint() && operations.bytes(i) <= SMALL_BYTES;
+        steps.add(totals.comm, name, operations.bytes(i), operations.enqueued(i));
         if (name == OperationName.SEND) {
             reshaped |= totals.addSend((int) operations.seqOrPeer(i));
-        } else if (name == OperationName.ALL_REDUCE || name == OperationName.REDUCE_SCATTER) {
-            step.add(Hashes.mix(totals.comm + name.code(), operations.bytes(i)), isSmall, operations.enqueued(i));
         }
         if (operations.timing(i) == Timing.RECLAIMED) {
-            totals.untimed += isSmall || name.isPointToPoint() ? 0 : 1;
-            addReclaimed(operations.enqueued(i), operations.end(i));
+            addReclaimed(operations, i, totals);
         } else {
-            addTimed(operations, i, name, isSmall, totals);
+            addTimed(operations, i, totals);
         }
     }
 
+    /** The size of a gather or a scatter is one rank's share, so in a large job even a whole layer's is small. */
+    private static boolean isSmall(Operations operations, int i) {
+        OperationName name = operations.name(i);
+        return operations.bytes(i) <= SMALL_BYTES
+                && !name.isPointToPoint()
+                && name != OperationName.ALL_GATHER
+                && name != OperationName.REDUCE_SCATTER;
+    }
+
     private @Nullable CommunicatorTotals totals(long comm, int rank, long now) {
-        for (int i = 0; i < communicators.size(); i++) {
+        for (int i = communicators.size() - 1; i >= 0; i--) {
             CommunicatorTotals totals = communicators.get(i);
             if (totals.comm == comm && totals.rank == rank) {
                 return totals;
@@ -114,33 +119,43 @@ final class OperationFold {
         long seq = operations.seqOrPeer(i);
         long hash = Hashes.mix(totals.comm + name.code(), seq + operations.enqueued(i));
         if (operations.timing(i) == Timing.RECLAIMED) {
-            return reclaimedTail.place(operations.enqueued(i), hash) == Tail.Place.NEW;
+            return reclaimedTail.place(operations.enqueued(i), hash) == RecentOperations.Place.NEW;
         }
-        Tail.Place place = timedTail.place(operations.end(i), hash);
-        boolean clockWentBack = place == Tail.Place.TOO_OLD
+        RecentOperations.Place place = timedTail.place(operations.end(i), hash);
+        boolean clockWentBack = place == RecentOperations.Place.TOO_OLD
                 && lastEnd - operations.end(i) > SECOND
-                && isMarked(name)
-                && totals.timed > 0
-                && operations.bytes(i) > SMALL_BYTES
-                && !totals.sequence(name).isBeyond(seq);
+                && !name.isPointToPoint()
+                && totals.isBeyondTimed(name, seq);
         if (clockWentBack) {
             restartClock();
             place = timedTail.place(operations.end(i), hash);
         }
-        return place == Tail.Place.NEW;
+        return place == RecentOperations.Place.NEW;
     }
 
     private void restartClock() {
-        timedTail = new Tail();
-        reclaimedTail = new Tail();
+        timedTail = new RecentOperations();
+        reclaimedTail = new RecentOperations();
+        steps = new StepClock();
+        timeline = new Timeline();
+        exchange = new Exchange();
         lastEnd = 0;
-        lastCoarseEnd = 0;
         latest = 0;
-        // No peer has this term, so the slice that holds the jump is compared with none.
-        pattern += Hashes.mix(work, inside);
     }
 
-    private void addReclaimed(long enqueued, long reclaimedAt) {
+    private void addReclaimed(Operations operations, int i, CommunicatorTotals totals) {
+        long enqueued = operations.enqueued(i);
+        long reclaimedAt = operations.end(i);
+        OperationName name = operations.name(i);
+        if (isSmall(operations, i)) {
+            smallReclaimedAt = reclaimedAt;
+        } else {
+            totals.untimed += name.isPointToPoint() ? 0 : 1;
+            totals.untimedSends += name == OperationName.SEND ? 1 : 0;
+            if (totals.isUsuallyTimed()) {
+                timeline.noteTimeout();
+            }
+        }
         long held = reclaimedAt - enqueued;
         if (held < reclaimTimeout * 9 / 10) {
             earlyReclaimAt = Math.max(earlyReclaimAt, reclaimedAt);
@@ -151,58 +166,49 @@ final class OperationFold {
         latest = Math.max(latest, enqueued);
     }
 
-    private void addTimed(
-            Operations operations, int i, OperationName name, boolean isSmall, CommunicatorTotals totals) {
-        long start = operations.start(i);
+    private void addTimed(Operations operations, int i, CommunicatorTotals totals) {
+        OperationName name = operations.name(i);
         long end = operations.end(i);
         latest = Math.max(latest, end);
-        work += lastEnd == 0 ? 0 : Math.max(0, start - lastEnd);
         lastEnd = Math.max(lastEnd, end);
-        if (isSmall) {
-            small++;
+        // A collective on another stream can end in the middle of an exchange, which then stays open.
+        if (exchange.isOpen()
+                && (name.isPointToPoint() ? !exchange.holds(operations, i) : operations.start(i) >= exchange.end())) {
+            closeExchange();
+        }
+        if (name.isPointToPoint()) {
+            totals.timedReceives += name == OperationName.RECV ? 1 : 0;
+            exchange.add(operations, i);
             return;
         }
-        coarseWork += lastCoarseEnd == 0 ? 0 : Math.max(0, start - lastCoarseEnd);
-        lastCoarseEnd = Math.max(lastCoarseEnd, end);
-        inside += end - start;
-        if (name == OperationName.RECV) {
-            // Receives are sampled, so they stay out of the pattern.
-            totals.timedReceives++;
-            return;
-        }
-        pattern += Hashes.mix(name.code(), 1);
-        if (name == OperationName.SEND) {
-            return;
-        }
-        totals.timed++;
-        totals.proxied += operations.timing(i) == Timing.PROXY ? 1 : 0;
-        totals.queued += end - operations.enqueued(i);
-        totals.inside += end - start;
-        if (isMarked(name) && totals.sequence(name).advance(operations.seqOrPeer(i), end)) {
-            mark(totals, totals.sequence(name).markId(name.code()), end);
+        // Sizes count by their power of two, since they vary with the length of a batch's sequences.
+        int kind = name.code() * Long.SIZE + Long.numberOfLeadingZeros(operations.bytes(i));
+        boolean isSmall = isSmall(operations, i);
+        boolean isNodeArrival = operations.timing(i) == Timing.NODE_PROXY;
+        timeline.add(
+                new Timeline.Call(kind, operations.enqueued(i), operations.start(i), end, !isSmall, isNodeArrival));
+        if (!isSmall) {
+            totals.addTimed(name, operations.seqOrPeer(i), operations.timing(i));
         }
     }
 
-    /** Only these end at one moment on all ranks. */
-    private static boolean isMarked(OperationName name) {
-        return name == OperationName.ALL_REDUCE
-                || name == OperationName.ALL_GATHER
-                || name == OperationName.REDUCE_SCATTER;
-    }
-
-    private void mark(CommunicatorTotals totals, long id, long end) {
-        long elsewhere = inside - totals.inside;
-        marks.add(new Mark(
-                totals.comm, id, end, work, coarseWork, small, pattern, totals.timed, totals.queued, elsewhere));
-    }
-
-    List<Mark> takeMarks() {
-        if (marks.isEmpty()) {
-            return List.of();
+    private void closeExchange() {
+        if (exchange.close(timeline)) {
+            for (CommunicatorTotals totals : communicators) {
+                if (totals.comm == exchange.comm()) {
+                    reshaped |= totals.oneWaySends++ == 0;
+                }
+            }
         }
-        List<Mark> taken = marks;
-        marks = new ArrayList<>(4);
-        return taken;
+    }
+
+    /** Call this before {@link #takeActivity}. */
+    Timings takeTimings() {
+        if (!active) {
+            return Timings.NONE;
+        }
+        boolean hidesSmallCalls = latest - smallReclaimedAt < HIDDEN_SMALL_MEMORY;
+        return new Timings(timeline.takeSamples(), timeline.completeUpToTs(), hidesSmallCalls, steps.takeLaps());
     }
 
     ProcessDigest.@Nullable Activity takeActivity(long now) {
@@ -217,7 +223,7 @@ final class OperationFold {
             }
         }
         return new ProcessDigest.Activity(
-                latest, step.micros(latest), reclaimTimeout > 0, earlyReclaimAt >= latest, used);
+                latest, steps.stepMicros(latest), reclaimTimeout > 0, earlyReclaimAt >= latest, used);
     }
 
     /** The communicators used since {@code since}; none unless they are due or their shape changed. */

@@ -2,6 +2,7 @@ package dev.laggard.track;
 
 import dev.laggard.telemetry.Signal;
 import dev.laggard.telemetry.Source;
+import dev.laggard.track.internal.Timings;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param pid {@link Source#NO_PID} for lines about the node; lower for a process known only by its ranks
  * @param signals without repeats; every link is a window
  * @param activity null if no new operation came
+ * @param marks no longer made or read; {@code timings} has taken their place
  * @param clockOffset the least time from a heartbeat's or a pulse's own timestamp to its arrival
  */
 public record ProcessDigest(
@@ -21,7 +23,8 @@ public record ProcessDigest(
         @Nullable Activity activity,
         List<Usage> usages,
         List<Mark> marks,
-        long clockOffset) {
+        long clockOffset,
+        Timings timings) {
 
     public static final long UNKNOWN_OFFSET = Long.MAX_VALUE;
 
@@ -33,7 +36,7 @@ public record ProcessDigest(
             @Nullable Activity activity,
             List<Usage> usages,
             List<Mark> marks) {
-        this(scope, pid, description, signals, activity, usages, marks, UNKNOWN_OFFSET);
+        this(scope, pid, description, signals, activity, usages, marks, UNKNOWN_OFFSET, Timings.NONE);
     }
 
     /**

@@ -14,6 +14,7 @@ import dev.laggard.telemetry.Pulse;
 import dev.laggard.telemetry.Signal;
 import dev.laggard.telemetry.Source;
 import dev.laggard.telemetry.internal.SignalHandler;
+import dev.laggard.track.internal.Timings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -25,9 +26,9 @@ final class ProcessTracker {
     /** The judge may have forgotten a process that we remember, so descriptions are repeated. */
     private static final long DESCRIBE_EVERY = 10 * SECOND;
 
-    private static final int MOST_LABELS = 64;
+    private static final int MAX_LABELS = 64;
 
-    private final Recency beats = new Recency();
+    private final TimestampDeduplicator beats = new TimestampDeduplicator();
     private Source source;
     private @Nullable OperationFold fold;
     private @Nullable LinkWindows links;
@@ -64,7 +65,7 @@ final class ProcessTracker {
         }
         Map<Fact, String> facts = new TreeMap<>(source.facts());
         facts.putAll(said.facts());
-        boolean bothFit = source.labels().size() < MOST_LABELS
+        boolean bothFit = source.labels().size() < MAX_LABELS
                 && Trimming.size(source.labels()) + Trimming.size(said.labels()) <= Limits.LABEL_CHARS;
         Map<String, String> labels = new TreeMap<>(bothFit || said.labels().isEmpty() ? source.labels() : Map.of());
         labels.putAll(said.labels());
@@ -175,6 +176,7 @@ final class ProcessTracker {
             fold.add(operations, now, counts);
         }
         boolean due = now - describedAt >= DESCRIBE_EVERY;
+        Timings timings = fold == null ? Timings.NONE : fold.takeTimings();
         ProcessDigest digest = new ProcessDigest(
                 source.scope(),
                 source.pid(),
@@ -182,8 +184,9 @@ final class ProcessTracker {
                 signals,
                 fold == null ? null : fold.takeActivity(now),
                 fold == null ? List.of() : fold.takeUsages(due, describedAt + 1),
-                fold == null ? List.of() : fold.takeMarks(),
-                clockOffset);
+                List.of(),
+                clockOffset,
+                timings);
         if (due) {
             describedAt = now;
             forget(forgetBefore);

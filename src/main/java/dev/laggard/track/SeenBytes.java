@@ -5,7 +5,7 @@ import java.util.TreeMap;
 
 /** The byte ranges of one file that have arrived. */
 final class SeenBytes {
-    private static final int MOST_RANGES = 256;
+    private static final int MAX_RANGES = 256;
 
     private final TreeMap<Long, Long> endByStart = new TreeMap<>();
     long lastHeard;
@@ -25,7 +25,7 @@ final class SeenBytes {
             endByStart.remove(after.getKey());
         }
         endByStart.put(from, to);
-        if (endByStart.size() > MOST_RANGES) {
+        if (endByStart.size() > MAX_RANGES) {
             endByStart.pollFirstEntry();
         }
         return true;

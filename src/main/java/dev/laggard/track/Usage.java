@@ -7,6 +7,10 @@ import java.util.List;
  *
  * @param timed large collectives with an end; {@code proxied} counts those that also show the GPU's arrival
  * @param untimed large collectives that were reclaimed
+ * @param sendPeers the first few that it sent to
+ * @param nodeProxied those of {@code proxied} that show only when the last GPU of its node arrived
+ * @param nvlsSkipped those of {@code timed} that show no arrival because they ran under NVLS
+ * @param oneWaySends timed calls in which it sent to a peer without receiving from it
  */
 public record Usage(
         long comm,
@@ -16,4 +20,21 @@ public record Usage(
         long untimed,
         long sends,
         long timedReceives,
-        List<Integer> sendPeers) {}
+        List<Integer> sendPeers,
+        long nodeProxied,
+        long nvlsSkipped,
+        long untimedSends,
+        long oneWaySends) {
+
+    public Usage(
+            long comm,
+            int rank,
+            long timed,
+            long proxied,
+            long untimed,
+            long sends,
+            long timedReceives,
+            List<Integer> sendPeers) {
+        this(comm, rank, timed, proxied, untimed, sends, timedReceives, sendPeers, 0, 0, 0, 0);
+    }
+}

@@ -29,7 +29,11 @@ public enum Kind {
     MISSING_RANKS(Topic.TELEMETRY, "MissingRanks"),
     LIMIT_REACHED(Topic.TELEMETRY, "LimitReached"),
     DETECTOR_ERROR(Topic.TELEMETRY, "DetectorError"),
-    PROGRESS_NOT_VISIBLE(Topic.TELEMETRY, "ProgressNotVisible");
+
+    // Added since 0.1.0, at the end so that the ordinals of the others stand.
+    PROGRESS_NOT_VISIBLE(Topic.TELEMETRY, "ProgressNotVisible"),
+    JOB_SLOWDOWN(Topic.JOB, "JobSlowdown"),
+    HOT_EXPERT(Topic.JOB, "HotExpert");
 
     private final Topic topic;
     private final String reason;

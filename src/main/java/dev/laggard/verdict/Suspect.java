@@ -6,7 +6,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A node that a finding names. Strings are empty when unknown.
  *
- * @param slowness only for a straggler
+ * @param processes empty if only the node can be told
+ * @param slowness only for a straggler, like {@code impact}
  * @param hardware what is abnormal on the node's GPUs, in words
  */
 public record Suspect(
@@ -19,7 +20,30 @@ public record Suspect(
         @Nullable Slowness slowness,
         Action action,
         Confidence confidence,
-        List<String> hardware) {
+        List<String> hardware,
+        @Nullable Impact impact) {
+
+    public Suspect(
+            String instance,
+            String host,
+            String zone,
+            String block,
+            String subBlock,
+            List<Worker> processes,
+            @Nullable Slowness slowness,
+            Action action,
+            Confidence confidence,
+            List<String> hardware) {
+        this(instance, host, zone, block, subBlock, processes, slowness, action, confidence, hardware, null);
+    }
+
+    /**
+     * One straggler's part in its incident.
+     *
+     * @param start when this node became slow, in epoch microseconds
+     * @param lostMicros its share of the job's lost time
+     */
+    public record Impact(long start, long lostMicros) {}
 
     /**
      * @param pid negative when unknown

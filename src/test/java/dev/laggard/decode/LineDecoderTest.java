@@ -122,7 +122,7 @@ class LineDecoderTest {
     void aLinkLineIsTimedByTheEndOfItsPeriod() {
         assertThat(used(Samples.LINK).signals())
                 .containsExactly(
-                        new Link(T0 + 10_000_000, 10_000_000, Link.Form.WINDOW, COMM, 3, 4, 40, 40_000, 1_200));
+                        new Link(T0 + 10_000_000, 10_000_000, Link.Form.WINDOW, COMM, 3, 4, 40, 40_000, 1_200, 300));
         assertThat(used(Samples.LINK).arrival()).isEqualTo(T0 + 10_000_000);
     }
 

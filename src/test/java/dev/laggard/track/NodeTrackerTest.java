@@ -12,6 +12,8 @@ import dev.laggard.telemetry.Signal;
 import dev.laggard.telemetry.Source;
 import dev.laggard.telemetry.Tally;
 import dev.laggard.telemetry.Timing;
+import dev.laggard.track.internal.CallSite;
+import dev.laggard.track.internal.WorkSample;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -52,18 +54,45 @@ class NodeTrackerTest {
         return tracker.digest(now, List.of(batches));
     }
 
-    private static Mark lastMark(Digest digest) {
-        List<Mark> marks = digest.processes().get(0).marks();
-        return marks.get(marks.size() - 1);
+    private static WorkSample work(Digest digest) {
+        return digest.processes().get(0).timings().samples().stream()
+                .reduce(WorkSample::plus)
+                .orElseThrow();
+    }
+
+    /** The first call has no gap before it, and the second of the last is still open. */
+    @Test
+    void gapsAreMeasuredInTheOrderOfTheEnds() {
+        WorkSample work = work(second(batch(1, collectives(0, 2, 3)), batch(1, collectives(0, 0, 1))));
+
+        assertThat(work.span()).isEqualTo(2 * SECOND);
+        assertThat(work.gap()).isEqualTo(2 * 700_000);
+        assertThat(work.sites())
+                .singleElement()
+                .extracting(CallSite::count, CallSite::inFlight)
+                .containsExactly(2, 600_000L);
     }
 
     @Test
-    void marksHoldRunningTotalsInTheOrderOfTheEnds() {
-        Mark mark = lastMark(second(batch(1, collectives(0, 2, 3)), batch(1, collectives(0, 0, 1))));
+    void anAllToAllIsOneCallThatBeginsAtItsFirstSend() {
+        Operations operations = new Operations();
+        for (long end = START + SECOND; end <= START + 3 * SECOND; end += SECOND) {
+            long enqueued = end - 900_000;
+            for (int peer = 0; peer < 3; peer++) {
+                // A receive is posted as soon as it is enqueued, long before the GPU gets there.
+                operations.add(
+                        COMM, 3, OperationName.RECV, peer, 2 << 20, Timing.CHILD, enqueued, enqueued, end + peer);
+                operations.add(
+                        COMM, 3, OperationName.SEND, peer, 1 << 20, Timing.PROXY, enqueued, end - 100_000, end + 2);
+            }
+        }
+        operations.addRange(collectives(0, 3), 0, 1);
 
-        assertThat(mark.collectives()).isEqualTo(4);
-        assertThat(mark.work()).isEqualTo(3 * 700_000);
-        assertThat(mark.queued()).isEqualTo(4 * 500_000);
+        WorkSample work = work(second(batch(1, operations)));
+
+        assertThat(work.counts().calls()).isEqualTo(2);
+        assertThat(work.gap()).isEqualTo(2 * (900_000 - 2));
+        assertThat(work.counts().dataShare()).isEqualTo(0.5);
     }
 
     @Test
@@ -73,7 +102,7 @@ class NodeTrackerTest {
         Digest digest = second(batch(1, collectives(0, 1, 2, 3)));
 
         assertThat(digest.tally()).isEqualTo(new Tally(1, 0, 2, 0));
-        assertThat(lastMark(digest).collectives()).isEqualTo(4);
+        assertThat(work(digest).gap()).isEqualTo(700_000);
     }
 
     @Test
@@ -88,10 +117,10 @@ class NodeTrackerTest {
     void aClockThatIsSetBackDoesNotMakeEveryRecordARepeat() {
         second(batch(1, collectives(0, IntStream.range(0, 100).toArray())));
 
-        Digest digest = second(batch(1, collectives(-3_600 * SECOND, 100, 101)));
+        Digest digest = second(batch(1, collectives(-3_600 * SECOND, 100, 101, 102)));
 
-        assertThat(digest.tally()).isEqualTo(new Tally(2, 0, 0, 0));
-        assertThat(lastMark(digest).work()).isEqualTo(100 * 700_000);
+        assertThat(digest.tally()).isEqualTo(new Tally(3, 0, 0, 0));
+        assertThat(work(digest).gap()).isEqualTo(700_000);
     }
 
     @Test

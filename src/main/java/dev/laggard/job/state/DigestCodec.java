@@ -6,12 +6,16 @@ import dev.laggard.track.Digest;
 import dev.laggard.track.Mark;
 import dev.laggard.track.ProcessDigest;
 import dev.laggard.track.Usage;
+import dev.laggard.track.internal.Timings;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.util.List;
 
-/** Hand-written, because every process sends a digest about once a second. */
+/**
+ * Hand-written, because every process sends a digest about once a second. Version 1 had marks where version 2 has
+ * timings, and shorter usages.
+ */
 public final class DigestCodec implements Codec<Digest> {
     @Override
     public Class<Digest> type() {
@@ -70,8 +74,8 @@ public final class DigestCodec implements Codec<Digest> {
             Wire.writeList(activity.communicators(), DigestCodec::writeCommunicator, out);
         }
         Wire.writeList(process.usages(), DigestCodec::writeUsage, out);
-        Wire.writeList(process.marks(), DigestCodec::writeMark, out);
         out.writeLong(process.clockOffset());
+        TimingsWire.write(process.timings(), out);
     }
 
     private static ProcessDigest readProcess(DataInput in, int version) throws IOException {
@@ -81,9 +85,10 @@ public final class DigestCodec implements Codec<Digest> {
                 in.readBoolean() ? Wire.readSource(in) : null,
                 Wire.readList(SignalWire::read, in),
                 in.readBoolean() ? readActivity(in, version) : null,
-                Wire.readList(DigestCodec::readUsage, in),
-                Wire.readList(DigestCodec::readMark, in),
-                version == 1 ? ProcessDigest.UNKNOWN_OFFSET : in.readLong());
+                Wire.readList(from -> readUsage(from, version), in),
+                version == 1 ? Wire.readList(DigestCodec::readMark, in) : List.of(),
+                version == 1 ? ProcessDigest.UNKNOWN_OFFSET : in.readLong(),
+                version == 1 ? Timings.NONE : TimingsWire.read(in));
     }
 
     private static ProcessDigest.Activity readActivity(DataInput in, int version) throws IOException {
@@ -123,9 +128,13 @@ public final class DigestCodec implements Codec<Digest> {
         out.writeLong(usage.sends());
         out.writeLong(usage.timedReceives());
         Wire.writeList(usage.sendPeers(), Wire::writeInt, out);
+        out.writeLong(usage.nodeProxied());
+        out.writeLong(usage.nvlsSkipped());
+        out.writeLong(usage.untimedSends());
+        out.writeLong(usage.oneWaySends());
     }
 
-    private static Usage readUsage(DataInput in) throws IOException {
+    private static Usage readUsage(DataInput in, int version) throws IOException {
         return new Usage(
                 in.readLong(),
                 in.readInt(),
@@ -134,20 +143,11 @@ public final class DigestCodec implements Codec<Digest> {
                 in.readLong(),
                 in.readLong(),
                 in.readLong(),
-                Wire.readList(DataInput::readInt, in));
-    }
-
-    private static void writeMark(Mark mark, DataOutput out) throws IOException {
-        out.writeLong(mark.comm());
-        out.writeLong(mark.id());
-        out.writeLong(mark.end());
-        out.writeLong(mark.work());
-        out.writeLong(mark.coarseWork());
-        out.writeLong(mark.small());
-        out.writeLong(mark.pattern());
-        out.writeLong(mark.collectives());
-        out.writeLong(mark.queued());
-        out.writeLong(mark.elsewhere());
+                Wire.readList(DataInput::readInt, in),
+                version == 1 ? 0 : in.readLong(),
+                version == 1 ? 0 : in.readLong(),
+                version == 1 ? 0 : in.readLong(),
+                version == 1 ? 0 : in.readLong());
     }
 
     private static Mark readMark(DataInput in) throws IOException {

@@ -10,7 +10,7 @@ final class JudgeUpgrades {
 
     private JudgeUpgrades() {}
 
-    /** Version 2 renames fields, and gives a node's clock an object of its own. */
+    /** Version 2 renames fields, and gives a node's clock an object of its own, and measures stragglers anew. */
     private static void toVersion2(ObjectNode judge) {
         Upgrade.rename(judge, "openSince", "outageEndedAt");
         JsonNode roster = judge.path("roster");
@@ -18,6 +18,7 @@ final class JudgeUpgrades {
         roster.path("nodes").forEach(JudgeUpgrades::nodeToVersion2);
         roster.path("processes").forEach(JudgeUpgrades::processToVersion2);
         roster.path("jobs").forEach(JudgeUpgrades::jobToVersion2);
+        StragglerUpgrade.toVersion2(roster, judge.path("decidedUpTo").asLong());
     }
 
     private static void nodeToVersion2(JsonNode node) {

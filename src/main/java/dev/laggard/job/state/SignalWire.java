@@ -34,7 +34,7 @@ final class SignalWire {
 
         @Override
         public void onLink(Link link) throws IOException {
-            out.writeByte('L');
+            out.writeByte('W');
             writeLink(link, out);
         }
 
@@ -80,7 +80,9 @@ final class SignalWire {
                         Wire.readList(from -> readActive(from, tag == 'h'), in),
                         Wire.readList(from -> new Heartbeat.Closed(from.readLong(), from.readInt()), in),
                         in.readBoolean());
-            case 'L' -> readLink(ts, in);
+            // Release 0.1.0 wrote links without their wait.
+            case 'L' -> readLink(ts, false, in);
+            case 'W' -> readLink(ts, true, in);
             case 'N' -> new Pulse(ts, in.readBoolean(), Wire.readList(DataInput::readLong, in));
             case 'G' -> new Hardware(ts, Wire.readList(SignalWire::readGpu, in));
             case 'g' ->
@@ -130,9 +132,10 @@ final class SignalWire {
         out.writeLong(link.steps());
         out.writeLong(link.bytes());
         out.writeLong(link.wireMicros());
+        out.writeLong(link.waitMicros());
     }
 
-    private static Link readLink(long ts, DataInput in) throws IOException {
+    private static Link readLink(long ts, boolean hasWait, DataInput in) throws IOException {
         return new Link(
                 ts,
                 in.readLong(),
@@ -142,7 +145,8 @@ final class SignalWire {
                 in.readInt(),
                 in.readLong(),
                 in.readLong(),
-                in.readLong());
+                in.readLong(),
+                hasWait ? in.readLong() : Link.UNKNOWN_WAIT);
     }
 
     private static void writeGpu(Hardware.Gpu gpu, DataOutput out) throws IOException {

@@ -8,7 +8,6 @@ import dev.laggard.telemetry.Outage;
 import dev.laggard.track.Digest;
 import dev.laggard.track.NodeTracker;
 import dev.laggard.verdict.Status;
-import java.util.List;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 
 /** The types that flow and are stored in the graph, each with the version of its stored form. */
@@ -26,7 +25,7 @@ public final class Types {
 
     public static final class NodeTrackerCodec extends LiveCodec<NodeTracker> {
         public NodeTrackerCodec() {
-            super(NodeTracker.class, List.of());
+            super(NodeTracker.class, TrackerUpgrades.STEPS);
         }
     }
 

@@ -2,10 +2,15 @@ package dev.laggard.job.state;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
 
 /** Rewrites a stored value of one version, in place, into the shape of the next. */
 interface Upgrade {
     void apply(ObjectNode stored);
+
+    static void remove(JsonNode object, String... fields) {
+        ((ObjectNode) object).remove(List.of(fields));
+    }
 
     /** Does nothing if the field is absent. */
     static void rename(JsonNode object, String from, String to) {

@@ -17,13 +17,16 @@ public final class HardwareEvidence {
         List<Suspect> nodes = verdict.nodes().stream()
                 .map(suspect -> {
                     Node node = roster.node(suspect.instance());
-                    return node == null ? suspect : addTo(suspect, node.gpus(), now);
+                    return node == null ? suspect : addTo(suspect, node, now);
                 })
                 .toList();
         return nodes.equals(verdict.nodes()) ? verdict : verdict.naming(nodes);
     }
 
-    private static Suspect addTo(Suspect suspect, GpuSymptoms gpus, long now) {
+    private static Suspect addTo(Suspect suspect, Node node, long now) {
+        GpuSymptoms gpus = node.gpus();
+        // Where only the node is named, a throttled GPU is surely the job's if the job has them all.
+        boolean usesEveryGpu = node.processes().size() >= gpus.gpuCount();
         List<GpuSymptoms.Symptom> symptoms = gpus.current(now);
         if (symptoms.isEmpty() || suspect.action() == Action.DRAIN) {
             return suspect;
@@ -31,18 +34,13 @@ public final class HardwareEvidence {
         boolean explained = symptoms.stream()
                 .filter(symptom -> canExplain(symptom, suspect))
                 .anyMatch(symptom -> isOnNode(symptom, suspect)
+                        || (suspect.processes().isEmpty() && usesEveryGpu)
                         || suspect.processes().stream().anyMatch(process -> isOn(process, symptom, gpus)));
-        return new Suspect(
-                suspect.instance(),
-                suspect.host(),
-                suspect.zone(),
-                suspect.block(),
-                suspect.subBlock(),
-                suspect.processes(),
-                suspect.slowness(),
+        return Suspects.amended(
+                suspect,
                 explained && suspect.confidence() != Confidence.LOW ? Action.DRAIN : suspect.action(),
-                suspect.confidence(),
-                symptoms.stream().map(GpuSymptoms.Symptom::text).toList());
+                symptoms.stream().map(GpuSymptoms.Symptom::text).toList(),
+                suspect.impact());
     }
 
     private static boolean canExplain(GpuSymptoms.Symptom symptom, Suspect suspect) {

@@ -20,10 +20,15 @@ public final class Phrases {
         if (items.size() > first.size()) {
             return String.join(", ", first) + " and " + (items.size() - first.size()) + " more";
         }
-        int last = first.size() - 1;
+        return all(first);
+    }
+
+    /** "a, b and c", however many. */
+    public static String all(List<String> items) {
+        int last = items.size() - 1;
         return last < 1
-                ? String.join("", first)
-                : String.join(", ", first.subList(0, last)) + " and " + first.get(last);
+                ? String.join("", items)
+                : String.join(", ", items.subList(0, last)) + " and " + items.get(last);
     }
 
     /** "rank 9 on gpu-2". */

@@ -52,6 +52,26 @@ public final class Suspects {
                 List.of());
     }
 
+    public static Suspect amended(
+            Suspect suspect, Action action, List<String> hardware, Suspect.@Nullable Impact impact) {
+        return new Suspect(
+                suspect.instance(),
+                suspect.host(),
+                suspect.zone(),
+                suspect.block(),
+                suspect.subBlock(),
+                suspect.processes(),
+                suspect.slowness(),
+                action,
+                suspect.confidence(),
+                hardware,
+                impact);
+    }
+
+    public static String name(Suspect suspect) {
+        return suspect.host().isEmpty() ? suspect.instance() : suspect.host();
+    }
+
     private static Suspect.Worker describe(TrainingProcess process) {
         Source source = process.source();
         return new Suspect.Worker(

@@ -11,7 +11,6 @@ import dev.laggard.judge.internal.model.Node;
 import dev.laggard.judge.internal.model.Tick;
 import dev.laggard.judge.internal.model.TrainingJob;
 import dev.laggard.judge.internal.model.TrainingProcess;
-import dev.laggard.track.Usage;
 import dev.laggard.verdict.Kind;
 import java.util.List;
 import java.util.Set;
@@ -42,7 +41,7 @@ public final class CoverageRules {
         incidents.update(Kind.NO_HEARTBEATS, noHeartbeats(job, tick));
         incidents.update(Kind.UNTIMED_COMMUNICATORS, ifAny(job, Coverage::isUntimed, CoverageText::untimed));
         incidents.update(Kind.SAMPLED_RECEIVES, ifAny(job, Coverage::missesReceives, CoverageText::sampledReceives));
-        incidents.update(Kind.NO_GPU_ARRIVALS, ifAny(job, CoverageRules::lacksArrivals, CoverageText::noArrivals));
+        incidents.update(Kind.NO_GPU_ARRIVALS, ifAny(job, Coverage::lacksArrivals, CoverageText::noArrivals));
         long watched = lastProgress - Math.max(job.firstSeen(), tick.outageEndedAt());
         if (watched >= Math.max(SETTLE_FOR_SPEEDS, SETTLE_STEPS * job.stepMicros())) {
             incidents.update(Kind.NO_TIMINGS, noTimings(job, tick));
@@ -74,11 +73,6 @@ public final class CoverageRules {
         List<TrainingProcess> left = job.processes(process ->
                 !compared.contains(process.node()) && !process.liveness().hasLeft());
         return left.isEmpty() ? null : CoverageText.nodesNotCompared(left, tick.now());
-    }
-
-    private static boolean lacksArrivals(CommunicatorRank member) {
-        Usage usage = member.usage();
-        return usage != null && usage.timed() > 0 && !Coverage.seesArrivals(member);
     }
 
     /** The verdict, if there are communicators in which at least half the ranks are affected. */

@@ -1,6 +1,7 @@
 package dev.laggard.judge.internal.health;
 
 import dev.laggard.judge.internal.explain.Phrases;
+import dev.laggard.judge.internal.explain.SettingsAdvice;
 import dev.laggard.judge.internal.explain.Suspects;
 import dev.laggard.judge.internal.incident.Verdict;
 import dev.laggard.judge.internal.model.TrainingJob;
@@ -32,15 +33,22 @@ final class CoverageText {
         return Verdict.note(
                 Kind.NO_TIMINGS,
                 now,
-                job.stragglers().comparedAt == 0 ? Action.NONE : Action.INVESTIGATE,
+                job.stragglers().comparedAt() == 0 ? Action.NONE : Action.INVESTIGATE,
                 "No ranks can be compared, so a slow GPU or host cannot be seen.",
                 List.of(
                         hasRecords
-                                ? "No two ranks with the same role have timed the same collectives."
+                                ? "The records do not show the own work of any two ranks with the same role."
                                 : "No operations are arriving."),
                 hasRecords
-                        ? "Set NCCL_PROFILER_TRACK_KERNEL_CH=true, and check that every node's latency files arrive whole."
+                        ? adviceForRecords(job)
                         : "Set NCCL_PROFILER_LATENCY_FILE and NCCL_TELEMETRY_MODE=3, and ship those files with the agent.");
+    }
+
+    private static String adviceForRecords(TrainingJob job) {
+        List<String> settings = SettingsAdvice.missing(job);
+        return settings.isEmpty()
+                ? "Check that every node's latency files arrive whole."
+                : "Set " + Phrases.all(settings) + ".";
     }
 
     static Verdict nodesNotCompared(List<TrainingProcess> processes, long now) {
@@ -70,8 +78,8 @@ final class CoverageText {
                 Kind.UNTIMED_COMMUNICATORS,
                 job,
                 communicators,
-                "Collectives that stay off the network are not timed, so a slow GPU may be named by its neighbour's rank.",
-                "NCCL_PROFILER_TRACK_KERNEL_CH=true");
+                "Collectives that stay off the network are not timed, so a slow GPU can be placed on its node at best.",
+                SettingsAdvice.KERNEL_TIMING);
     }
 
     static Verdict sampledReceives(TrainingJob job, long communicators) {
@@ -80,7 +88,7 @@ final class CoverageText {
                 job,
                 communicators,
                 "Most of the pipeline's receives are not timed, so a slow stage cannot be told from those that wait for it.",
-                "NCCL_PROFILER_P2P_RECV_SAMPLE_RATE=1.0");
+                SettingsAdvice.ALL_RECEIVES);
     }
 
     static Verdict noArrivals(TrainingJob job, long communicators) {
@@ -89,7 +97,7 @@ final class CoverageText {
                 job,
                 communicators,
                 "The records do not show when each GPU reached a collective, so a CPU that runs far ahead can hide a slow GPU.",
-                "NCCL_PROFILER_TRACK_PROXYOP=true, and NCCL_PROFILER_SKIP_SMALL_COLLECTIVE=false so that no wait hides in a small collective");
+                Phrases.all(SettingsAdvice.forArrivals(job)));
     }
 
     private static Verdict hiddenBySetting(

@@ -26,13 +26,20 @@ public record IncidentLifecycle(Incidents incidents, Subject subject, FindingBuf
     }
 
     public void raise(Verdict verdict, Finding.@Nullable Cost cost) {
+        raise(verdict, cost, null);
+    }
+
+    /** As {@link #raise}, but the straggler incident that last cleared opens again, with its id and its start. */
+    public void reopen(Verdict verdict, Finding.Cost cost) {
+        raise(verdict, cost, incidents.lastCleared);
+    }
+
+    private void raise(Verdict verdict, Finding.@Nullable Cost cost, Incidents.@Nullable Open earlier) {
         Incidents.Open incident = incidents.open.get(verdict.kind());
         boolean opens = incident == null;
         boolean changes = incident != null && verdict.differsFrom(incident.verdict);
         if (incident == null) {
-            incident = new Incidents.Open();
-            incident.id = Ids.of(findings.workload(), verdict.kind().reason(), findings.now(), subject.id());
-            incident.start = verdict.since();
+            incident = earlier != null ? earlier : create(verdict);
             incidents.open.put(verdict.kind(), incident);
         }
         incident.verdict = verdict;
@@ -43,6 +50,13 @@ public record IncidentLifecycle(Incidents incidents, Subject subject, FindingBuf
         if (opens || changes) {
             write(incident, opens ? Finding.State.OPEN : Finding.State.ONGOING);
         }
+    }
+
+    private Incidents.Open create(Verdict verdict) {
+        Incidents.Open incident = new Incidents.Open();
+        incident.id = Ids.of(findings.workload(), verdict.kind().reason(), findings.now(), subject.id());
+        incident.start = verdict.since();
+        return incident;
     }
 
     /** Corrects an open incident's cost, for its next entry. */
@@ -58,6 +72,7 @@ public record IncidentLifecycle(Incidents incidents, Subject subject, FindingBuf
         if (incident == null) {
             return;
         }
+        incidents.lastCleared = kind == Kind.STRAGGLERS ? incident : incidents.lastCleared;
         Kind cleared = switch (kind.topic()) {
             case HANG -> Kind.NO_HANG;
             case STRAGGLER -> Kind.NO_STRAGGLERS;

@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 /** The stored, open incidents of a job or a workload, at most one of a kind. {@link IncidentLifecycle} changes them. */
 public final class Incidents {
     final SortedMap<Kind, Open> open = new TreeMap<>();
+    /** The last straggler incident that cleared, which a returning suspect reopens. */
+    @Nullable
+    Open lastCleared;
 
     @SuppressWarnings("NullAway.Init") // set as it opens
     static final class Open {

@@ -14,6 +14,8 @@ final class RecoveryText {
             case OVERLOADED_STAGE -> "The pipeline's stages are balanced again.";
             case UNEVEN_WORKLOAD -> "The ranks' work is even again.";
             case UNPLACED_SLOWDOWN -> "No part of the job is slow without a named cause any more.";
+            case JOB_SLOWDOWN -> "The job's steps are as quick as before.";
+            case HOT_EXPERT -> "The ranks exchange even amounts of data again.";
             case NODE_NOT_REPORTING -> "Those nodes are reporting again, or the job has stopped.";
             case PIPELINE_OUTAGE -> "Telemetry is arriving again, and hangs are judged again.";
             case WRONG_CLOCK -> "The nodes' clocks agree again.";

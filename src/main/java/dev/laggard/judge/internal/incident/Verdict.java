@@ -42,6 +42,10 @@ public record Verdict(
         return new Verdict(kind, since, message, others, strongest, confidence, evidence, nextSteps);
     }
 
+    public Verdict advising(List<String> steps) {
+        return new Verdict(kind, since, message, nodes, action, confidence, evidence, steps);
+    }
+
     /** Whether a reader who has seen {@code other} needs to hear of this one at once. */
     boolean differsFrom(Verdict other) {
         return action != other.action || !(nodes.equals(other.nodes) || blame().equals(other.blame()));

@@ -19,7 +19,6 @@ import dev.laggard.telemetry.Source;
 import dev.laggard.telemetry.internal.SignalHandler;
 import dev.laggard.track.Digest;
 import dev.laggard.track.Limits;
-import dev.laggard.track.Mark;
 import dev.laggard.track.ProcessDigest;
 import dev.laggard.track.Usage;
 import java.util.ArrayList;
@@ -160,7 +159,7 @@ public final class DigestApplier {
             }
             for (Usage usage : said.usages()) {
                 CommunicatorRank member = membership(known, usage.comm(), usage.rank());
-                if (member != null && member.setUsage(usage)) {
+                if (member != null && member.setUsage(usage, now)) {
                     roster.reshape();
                 }
             }
@@ -169,12 +168,7 @@ public final class DigestApplier {
         private void applyOperations(TrainingProcess known) {
             if (said.activity() != null) {
                 known.onActivity(said.activity(), now);
-            }
-            for (Mark mark : said.marks()) {
-                CommunicatorRank member = known.membership(mark.comm());
-                if (member != null) {
-                    member.addMark(mark, now);
-                }
+                known.onTimings(said.timings(), now);
             }
         }
 

@@ -22,8 +22,6 @@ public final class Communicator {
     /** The highest {@code seq_num} that any member has enqueued, by operation. */
     private final SortedMap<String, Long> frontier = new TreeMap<>();
 
-    public @Nullable WindowHistory slicer;
-
     private final Progress progress = new Progress();
     private boolean carriesData;
     private boolean anyTimed;
@@ -40,7 +38,6 @@ public final class Communicator {
     private final transient List<CommunicatorRank> members = new ArrayList<>();
     final transient Map<Integer, CommunicatorRank> byRank = new HashMap<>();
     private transient boolean spansNodes;
-    transient boolean hasNewMarks;
 
     Communicator(long hash) {
         this.hash = hash;
@@ -127,13 +124,6 @@ public final class Communicator {
         members.sort(Comparator.comparingInt(CommunicatorRank::rank));
         spansNodes = members.stream()
                 .anyMatch(member -> member.node() != members.get(0).node());
-    }
-
-    /** Says whether marks have come since the last call. */
-    public boolean takeNewMarks() {
-        boolean had = hasNewMarks;
-        hasNewMarks = false;
-        return had;
     }
 
     public long hash() {

@@ -1,11 +1,9 @@
 package dev.laggard.judge.internal.model;
 
-import dev.laggard.judge.internal.stats.Cusum;
 import dev.laggard.telemetry.Heartbeat;
 import dev.laggard.telemetry.Link;
 import dev.laggard.track.CommunicatorActivity;
 import dev.laggard.track.Limits;
-import dev.laggard.track.Mark;
 import dev.laggard.track.Usage;
 import java.util.List;
 import java.util.Map;
@@ -34,10 +32,9 @@ public final class CommunicatorRank {
 
     // Each is made when first needed, since many jobs send only heartbeats.
     private @Nullable Usage usage;
-    private @Nullable SnapshotQueue marks;
     private @Nullable SortedMap<Integer, LinkState> links;
-    public @Nullable Cusum work;
-    public @Nullable Cusum lateness;
+
+    private long reclaimedAt;
 
     transient TrainingProcess process;
     transient Communicator communicator;
@@ -82,19 +79,14 @@ public final class CommunicatorRank {
         closed = true;
     }
 
-    /** Says whether it has sent to peers that it had not before. */
-    public boolean setUsage(Usage latest) {
+    /** Says whether that may change who is in which pipeline stage. */
+    public boolean setUsage(Usage latest, long now) {
+        boolean wasStage = PipelineStages.isStage(this);
         int knownPeers = sendPeers().size();
+        long reclaimed = usage == null ? 0 : usage.untimed() + usage.untimedSends();
+        reclaimedAt = latest.untimed() + latest.untimedSends() > reclaimed ? now : reclaimedAt;
         usage = latest;
-        return knownPeers != latest.sendPeers().size();
-    }
-
-    public void addMark(Mark mark, long now) {
-        if (marks == null) {
-            marks = new SnapshotQueue();
-        }
-        marks.add(mark, now);
-        communicator.hasNewMarks = true;
+        return knownPeers != latest.sendPeers().size() || wasStage != PipelineStages.isStage(this);
     }
 
     /** Says whether there was room for the link. */
@@ -105,7 +97,7 @@ public final class CommunicatorRank {
         if (links.size() >= Limits.LINKS_PER_PROCESS && !links.containsKey(link.peer())) {
             return false;
         }
-        links.computeIfAbsent(link.peer(), peer -> new LinkState()).measure(link, now);
+        links.computeIfAbsent(link.peer(), peer -> process.linkMemory().newLink(rank, peer, now)).measure(link, now);
         return true;
     }
 
@@ -201,8 +193,9 @@ public final class CommunicatorRank {
         return usage == null ? List.of() : usage.sendPeers();
     }
 
-    public @Nullable SnapshotQueue marks() {
-        return marks;
+    /** When it was last heard to have had a large call reclaimed. */
+    public long reclaimedAt() {
+        return reclaimedAt;
     }
 
     /** Its outgoing links, by peer. */

@@ -3,29 +3,35 @@ package dev.laggard.judge.internal.model;
 import static dev.laggard.settings.Durations.SECOND;
 
 import dev.laggard.track.Usage;
+import java.util.function.Predicate;
 
 /** What a job's telemetry shows well enough for its ranks and links to be compared. */
 public final class Coverage {
     /** A measurement this old no longer speaks for a rank: three repeats of an entry. */
-    public static final long STALE = 180 * SECOND;
+    private static final long STALE = 180 * SECOND;
 
     private static final int STALE_STEPS = 5;
     private static final int STALE_HEARTBEATS = 3;
+    /** A link's measurement stands for this long, or for three of its windows if they are longer. */
+    private static final long LINK_STALE = 60 * SECOND;
+
+    /** A first stage sends for each of its microbatches before it receives any. */
+    private static final int MIN_SENDS = 32;
 
     private Coverage() {}
 
     /** Whether the absence of slow ranks means anything. */
     public static boolean comparesRanks(TrainingJob job) {
-        return isRecent(job.stragglers().comparedAt, job);
+        return isRecent(job.stragglers().comparedAt(), job);
     }
 
     public static boolean comparesLinks(TrainingJob job) {
-        return isRecent(job.stragglers().links.comparedAt, job);
+        return isRecent(job.stragglers().links().comparedAt(), job);
     }
 
     public static boolean isCompared(TrainingProcess process, TrainingJob job) {
-        return process.memberships().stream()
-                .anyMatch(member -> member.work != null && isRecent(member.work.measuredAt, job));
+        WorkState work = process.work();
+        return work != null && isRecent(work.comparedAt(), job);
     }
 
     /** By the job's progress, so that what was measured before a hang stands while it lasts. */
@@ -36,34 +42,70 @@ public final class Coverage {
     }
 
     public static boolean isCurrent(LinkState link, TrainingJob job) {
-        return job.progress().last() - link.measuredAt - 2 * job.stepMicros() <= Math.max(60 * SECOND, 3 * link.window);
+        long age = job.progress().last() - link.measuredAt() - 2 * job.stepMicros();
+        return age <= Math.max(LINK_STALE, 3 * link.window());
     }
 
-    /** Whether its records show when its GPU reached each collective. */
-    public static boolean seesArrivals(CommunicatorRank member) {
+    /** Whether its collectives cross the network, and their records do not show when its GPU reached them. */
+    public static boolean lacksArrivals(CommunicatorRank member) {
         Usage usage = member.usage();
-        return !member.communicator().spansNodes() || (usage != null && usage.proxied() > 0);
+        return usage != null && usage.timed() > 0 && member.communicator().spansNodes() && usage.proxied() == 0;
     }
 
-    /** Whether CoMMA reclaims most of its large collectives rather than timing them. */
+    public static boolean hasProxyOperations(CommunicatorRank member) {
+        Usage usage = member.usage();
+        return usage != null && usage.proxied() > 0;
+    }
+
+    public static boolean hasLargeCalls(CommunicatorRank member) {
+        Usage usage = member.usage();
+        return usage != null && usage.timed() + usage.untimed() + usage.sends() > 0;
+    }
+
+    public static boolean skipsNvls(CommunicatorRank member) {
+        Usage usage = member.usage();
+        return usage != null && usage.nvlsSkipped() > 0 && member.communicator().spansNodes();
+    }
+
+    /** Whether its first send in a collective waits for the other GPUs of its node, as under a tree. */
+    public static boolean showsNodeArrivals(CommunicatorRank member) {
+        Usage usage = member.usage();
+        return usage != null && usage.nodeProxied() > 0;
+    }
+
+    /** Whether CoMMA reclaims most of its large collectives or sends rather than timing them. */
     public static boolean isUntimed(CommunicatorRank member) {
         Usage usage = member.usage();
-        return usage != null && usage.untimed() > usage.timed();
+        return usage != null && (usage.untimed() > usage.timed() || 2 * usage.untimedSends() > usage.sends());
     }
 
     public static boolean missesReceives(CommunicatorRank member) {
         Usage usage = member.usage();
-        return usage != null && 2 * usage.timedReceives() < usage.sends() && PipelineStages.isStage(member);
+        return usage != null
+                && usage.sends() >= MIN_SENDS
+                && 2 * usage.timedReceives() < usage.sends() - usage.untimedSends()
+                && PipelineStages.isStage(member);
+    }
+
+    /** Whether any of its open communicators is so. */
+    public static boolean any(TrainingProcess process, Predicate<CommunicatorRank> test) {
+        for (CommunicatorRank member : process.memberships()) {
+            if (!member.isClosed() && test.test(member)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Whether a slow GPU makes the others of its node look as slow. */
+    public static boolean showsOnlyItsNode(TrainingProcess process) {
+        return any(process, member -> showsNodeArrivals(member) || isUntimed(member));
     }
 
     /** Waiting that has no timed record looks like work. Within one node it still points at the right machine. */
     public static boolean mayHaveWaitedUnseen(TrainingProcess process) {
-        for (CommunicatorRank member : process.memberships()) {
-            if (member.communicator().spansNodes()
-                    && !member.isClosed()
-                    && (isUntimed(member) || missesReceives(member))) {
-                return true;
-            }
+        if (any(process, Coverage::hidesWaiting)) {
+            return true;
         }
         // Without pids or heartbeats, one process's communicators look like several processes.
         return process.source().pid() < 0
@@ -71,5 +113,13 @@ public final class Coverage {
                 && process.node().processes().stream()
                         .flatMap(neighbour -> neighbour.memberships().stream())
                         .anyMatch(other -> process.membership(other.comm()) == null);
+    }
+
+    /** An untimed all-to-all counts within a node too, since it hides whether a hot expert is the cause. */
+    private static boolean hidesWaiting(CommunicatorRank member) {
+        if (isUntimed(member)) {
+            return member.communicator().spansNodes() || PipelineStages.isAllToAll(member);
+        }
+        return member.communicator().spansNodes() && missesReceives(member);
     }
 }

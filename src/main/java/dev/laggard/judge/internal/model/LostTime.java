@@ -2,107 +2,124 @@ package dev.laggard.judge.internal.model;
 
 import static dev.laggard.settings.Durations.SECOND;
 
-import dev.laggard.verdict.Finding;
-import java.util.Comparator;
-import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The job time that stragglers have cost: what the job took, less what it would have taken at its pace before them. With
- * no earlier pace, as in a job that was slow from its first step, it goes by the suspects' measured excess.
+ * The job time that a slowdown has cost: what its laps took, less what they would have taken at the pace before it.
+ * Without such a pace, as in a job that was slow from its first step, it goes by the suspects' measured excess.
  */
 public final class LostTime {
-    /** A fault begins somewhat before the first evidence of it. */
-    private static final long LEAD = 15 * SECOND;
+    /** A lap holds a pause of the job's own if it loses this much, and {@link #PAUSE_FACTOR} times what is usual. */
+    private static final long MIN_PAUSE = 10 * SECOND;
 
-    private static final long PAUSE = 10 * SECOND;
+    private static final int PAUSE_FACTOR = 3;
+    private static final double MAX_SHARE = 0.95;
+    /** The share is the mean over about this long, which covers a few bursts of a fault that comes and goes. */
+    private static final long SHARE_MEMORY = 120 * SECOND;
+    /** The latest laps are on their way for no longer than this: CoMMA's 10 s, its buffer, and a link's 10 s window. */
+    private static final long MAX_UNMEASURED = 30 * SECOND;
 
-    private long comm;
+    private long since;
+    private long kind;
     private double healthyPace = Double.NaN;
     private long chargedUpTo;
     private double lostMicros;
+    private double unmeasuredMicros;
+    private double lastLoss;
+
     private double share;
-    private long wallSeen;
-    private long since;
+    private double recentLost;
+    private double recentWall;
     private long slowUntil;
-    /** The end of the time that laps account for. */
-    private long measuredUpTo;
 
-    public static LostTime from(TrainingJob job, long since, long warmUp) {
-        LostTime toll = new LostTime();
-        // Nothing is compared during warm-up, so evidence from the first slices is a fault from the first step.
-        toll.since = since - job.firstSeen() < warmUp + LEAD ? job.firstSeen() : since;
-        toll.chargedUpTo = toll.since;
-        job.communicators().stream()
-                .filter(communicator -> communicator.slicer != null && communicator.slicer.pace.isKnown(since - LEAD))
-                .max(Comparator.comparingInt(
-                        communicator -> communicator.members().size()))
-                .ifPresent(communicator -> {
-                    toll.comm = communicator.hash();
-                    toll.healthyPace =
-                            Objects.requireNonNull(communicator.slicer).pace.before(since - LEAD);
-                    toll.chargedUpTo = since - LEAD;
-                });
-        return toll;
+    /**
+     * @param chargeFrom the end of the baseline, somewhat before the first evidence
+     * @param healthy null if unknown
+     */
+    public static LostTime starting(long since, long chargeFrom, PaceHistory pace, PaceHistory.@Nullable Pace healthy) {
+        LostTime lost = new LostTime();
+        lost.since = since;
+        lost.kind = pace.kind();
+        lost.healthyPace = healthy == null ? Double.NaN : healthy.microsPerCall();
+        lost.chargedUpTo = healthy == null ? since : chargeFrom;
+        return lost;
     }
 
-    /** Returns the time newly lost. */
-    public long charge(TrainingJob job, double measuredShare, long now) {
-        long before = lost();
-        slowUntil = measuredShare > 0 ? Math.min(now, job.progress().last()) : slowUntil;
-        Throughput pace = Double.isNaN(healthyPace) ? null : paceOf(job);
-        if (pace != null) {
-            chargeLaps(pace.after(chargedUpTo));
-        } else {
-            share = measuredShare;
-            // A job that stands still loses its time to the hang.
-            long until = Math.min(now, job.progress().last());
-            lostMicros += share * Math.max(0, until - chargedUpTo);
-            chargedUpTo = Math.max(chargedUpTo, until);
+    /**
+     * What the rules know of the slowdown.
+     *
+     * @param until when it was last seen
+     * @param share the part of the time that the worst suspect's excess amounts to
+     * @param longestDelay the longest single delay that a suspect has caused
+     */
+    public record Slowdown(long until, boolean isOngoing, double share, long longestDelay) {}
+
+    /** Returns the time newly lost, which is negative if too much had been assumed. */
+    public long charge(PaceHistory pace, Slowdown slowdown, long now) {
+        long before = micros();
+        slowUntil = Math.max(slowUntil, slowdown.until());
+        if (!Double.isNaN(healthyPace) && pace.kind() == kind) {
+            pace.charge(chargedUpTo, slowUntil).forEach(lap -> chargeLap(lap, slowdown));
+            share = recentWall > 0 ? recentLost / recentWall : slowdown.share();
+        } else if (slowUntil > chargedUpTo) {
+            pace.charge(chargedUpTo, slowUntil);
+            share = slowdown.share();
+            lostMicros += share * (double) (slowUntil - chargedUpTo);
+            chargedUpTo = slowUntil;
         }
-        return lost() - before;
+        long unmeasured = slowdown.isOngoing()
+                ? Math.max(0, Math.min(now - chargedUpTo, MAX_UNMEASURED + 2 * slowdown.longestDelay()))
+                : 0;
+        unmeasuredMicros = Math.max(0, share) * (double) unmeasured;
+        return micros() - before;
     }
 
-    private @Nullable Throughput paceOf(TrainingJob job) {
-        for (Communicator communicator : job.communicators()) {
-            if (communicator.hash() == comm && communicator.slicer != null) {
-                return communicator.slicer.pace;
-            }
+    private void chargeLap(PaceHistory.TimedLap lap, Slowdown slowdown) {
+        chargedUpTo = lap.end();
+        double healthy = healthyPace * (double) lap.calls();
+        double lost = (double) lap.micros() - healthy;
+        double usual = Math.max(Math.max(healthy, lastLoss), (double) slowdown.longestDelay());
+        usual = Math.max(usual, healthy / (1 - Math.min(MAX_SHARE, slowdown.share())));
+        lastLoss = lost;
+        if (lost > MIN_PAUSE && lost > PAUSE_FACTOR * usual) {
+            return;
         }
-        return null;
-    }
-
-    private void chargeLaps(List<Throughput.Lap> laps) {
-        for (Throughput.Lap lap : laps) {
-            double healthy = healthyPace * (double) lap.collectives();
-            double lost = (double) lap.wall() - healthy;
-            if (lost < PAUSE || lost < 4 * healthy / Math.max(0.1, 1 - share)) {
-                lostMicros += lost;
-                // The laps before the evidence are mostly healthy, and would water the share down.
-                wallSeen += lap.wall();
-                long span = Math.min(Math.max(lap.wall(), wallSeen - LEAD), 12 * lap.wall());
-                share += (lost - share * (double) lap.wall()) / (double) span;
-            }
-            chargedUpTo = lap.at();
-            measuredUpTo = lap.ended();
+        lostMicros += lost;
+        // A lap from before the evidence is mostly healthy, and would water the share down.
+        if (lap.start() >= since) {
+            double kept = Math.exp(-(double) lap.micros() / SHARE_MEMORY);
+            recentLost = kept * recentLost + lost;
+            recentWall = kept * recentWall + (double) lap.micros();
         }
     }
 
-    private long lost() {
-        // The job is still losing time while its latest records are on their way.
-        long unmeasured = measuredUpTo == 0 ? 0 : Math.max(0, slowUntil - measuredUpTo);
-        return Math.round(Math.max(0, lostMicros + Math.max(0, share) * Math.min(unmeasured, 2 * LEAD)));
+    /** Takes back, and returns, what was assumed lost in laps that had not arrived. */
+    public long settle() {
+        long before = micros();
+        unmeasuredMicros = 0;
+        return micros() - before;
     }
 
-    /** For an incident that is over, the share is its mean: the latest laps are healthy again. */
-    public Finding.Cost finalCost(TrainingJob job) {
-        share = lostMicros / Math.max(SECOND, slowUntil - since);
-        return cost(job);
+    public long since() {
+        return since;
     }
 
-    public Finding.Cost cost(TrainingJob job) {
-        return new Finding.Cost(
-                Math.max(0, Math.min(1, share)), lost(), job.processes().size(), job.nodeCount());
+    public long micros() {
+        return Math.round(Math.max(0, lostMicros + unmeasuredMicros));
+    }
+
+    /** The part of the time that is lately being lost. */
+    public double share() {
+        return share;
+    }
+
+    /** The same over the whole slowdown, for its last entry. */
+    public double meanShare() {
+        return lostMicros / Math.max(SECOND, slowUntil - since);
+    }
+
+    /** The part of the time lost at this pace, or NaN if it cannot be compared with the healthy one. */
+    public double lossAt(PaceHistory history, PaceHistory.Pace pace) {
+        return history.kind() == kind ? 1 - healthyPace / pace.microsPerCall() : Double.NaN;
     }
 }

@@ -1,5 +1,6 @@
 package dev.laggard.judge.internal.model;
 
+import dev.laggard.track.Usage;
 import java.util.List;
 
 /**
@@ -8,19 +9,21 @@ import java.util.List;
  */
 public final class PipelineStages {
     private static final int MAX_NEIGHBOURS = 2;
+    /** A stage sends once for each microbatch, and may reduce its tied embeddings once a step. */
+    private static final int MIN_SENDS_PER_COLLECTIVE = 2;
 
     private PipelineStages() {}
 
     static void assign(TrainingJob job) {
         for (TrainingProcess process : job.processes()) {
-            process.stage = TrainingProcess.NO_STAGE;
-            for (CommunicatorRank member : process.memberships()) {
-                int stride = strideToNeighbour(member);
-                if (stride > 0) {
-                    // With a communicator for each pair of stages, the sum still tells the ends from the middle.
-                    process.stage += 1 + member.rank() / stride;
-                }
-            }
+            // With a communicator for each pair of stages, the sum still tells the ends from the middle. One that is
+            // rebuilt gives the same place again.
+            process.stage = TrainingProcess.NO_STAGE
+                    + process.memberships().stream()
+                            .filter(PipelineStages::isStage)
+                            .mapToInt(member -> 1 + member.rank() / strideToNeighbour(member))
+                            .distinct()
+                            .sum();
         }
     }
 
@@ -29,11 +32,23 @@ public final class PipelineStages {
         return strideToNeighbour(member) > 0;
     }
 
+    static boolean isAllToAll(CommunicatorRank member) {
+        return member.sendPeers().size() > MAX_NEIGHBOURS;
+    }
+
+    /** Two ranks that always send and receive together, or that also reduce large tensors together, are replicas. */
+    private static boolean exchangesAsAReplica(CommunicatorRank member) {
+        Usage usage = member.usage();
+        return usage != null
+                && (usage.oneWaySends() + usage.untimedSends() == 0
+                        || MIN_SENDS_PER_COLLECTIVE * (usage.timed() + usage.untimed()) > usage.sends());
+    }
+
     /** How many ranks away the nearest neighbouring stage is, or 0 if the communicator is no pipeline. */
     private static int strideToNeighbour(CommunicatorRank member) {
         List<Integer> peers = member.sendPeers();
         int stride = 0;
-        if (peers.size() <= MAX_NEIGHBOURS) {
+        if (!isAllToAll(member) && !exchangesAsAReplica(member)) {
             for (int peer : peers) {
                 CommunicatorRank other = member.communicator().member(peer);
                 // A neighbour that is not known yet is taken to send back, which errs towards comparing less.

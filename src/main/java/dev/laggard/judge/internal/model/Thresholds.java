@@ -71,19 +71,21 @@ public final class Thresholds {
             20,
             5,
             200,
-            "The evidence needed to name a rank, as a log likelihood ratio; a slice adds at most 5 to 7. More is slower and quieter.");
+            "The evidence needed to name a rank, as a log likelihood ratio; a window adds at most 6 or 7. More is slower and quieter.");
+    static final Setting<Double> MIN_COST = Setting.number(
+            "straggler.min-cost", 0.02, 0, 1, "The least part of the job's time that a suspect must cost it.");
     static final Setting<Duration> MIN_SLICE = Setting.duration(
             "straggler.min-slice",
             "1500ms",
             "500ms",
             "10m",
-            "Ranks are compared over slices of at least this long, and at least a step.");
+            "Ranks are compared over windows of whole seconds: at least this long, and about a step.");
     static final Setting<Duration> WARM_UP = Setting.duration(
             "straggler.warm-up",
             "15s",
             "0s",
             "1d",
-            "Ranks are not compared in this first part of a communicator's use.");
+            "No rank is named for this first part of a job, and its pace does not count as healthy.");
     static final Setting<Double> LINK_RATIO = Setting.number(
             "straggler.link-ratio", 1.5, 1.1, 100, "A link is slow at this many times its peers' wire time per byte.");
     static final Setting<Duration> LINK_DURATION = Setting.duration(
@@ -106,6 +108,12 @@ public final class Thresholds {
             0.01,
             10,
             "A workload is uneven when its ranks' work varies by this fraction from step to step.");
+    static final Setting<Double> MIN_SLOWDOWN = Setting.number(
+            "job.min-slowdown",
+            0.05,
+            0.01,
+            1,
+            "A job that lastingly loses this part of its time, with no suspect, is reported as `JobSlowdown`.");
     static final Setting<Integer> HOT_GPU = Setting.whole(
             "hardware.hot-gpu", 87, 40, 150, "The temperature in °C from which a finding quotes a GPU as hot.");
     static final Setting<Duration> CLOCK_ERROR = Setting.duration(
@@ -150,6 +158,7 @@ public final class Thresholds {
             REMEMBER_PAUSES,
             MIN_EXCESS,
             EVIDENCE,
+            MIN_COST,
             MIN_SLICE,
             WARM_UP,
             LINK_RATIO,
@@ -157,6 +166,7 @@ public final class Thresholds {
             DRAIN_AFTER,
             STAGE_EXCESS,
             UNEVEN_SPREAD,
+            MIN_SLOWDOWN,
             HOT_GPU,
             CLOCK_ERROR,
             FORGET_AFTER,
@@ -177,6 +187,7 @@ public final class Thresholds {
     public final long rememberPauses;
     public final double minExcess;
     public final double evidence;
+    public final double minCost;
     public final long minSlice;
     public final long warmUp;
     public final double linkRatio;
@@ -184,6 +195,7 @@ public final class Thresholds {
     public final long drainAfter;
     public final double stageExcess;
     public final double unevenSpread;
+    public final double minSlowdown;
     public final int hotGpu;
     public final long clockError;
     public final long forgetAfter;
@@ -205,6 +217,7 @@ public final class Thresholds {
         rememberPauses = settings.micros(REMEMBER_PAUSES);
         minExcess = settings.get(MIN_EXCESS);
         evidence = settings.get(EVIDENCE);
+        minCost = settings.get(MIN_COST);
         minSlice = settings.micros(MIN_SLICE);
         warmUp = settings.micros(WARM_UP);
         linkRatio = settings.get(LINK_RATIO);
@@ -212,6 +225,7 @@ public final class Thresholds {
         drainAfter = settings.micros(DRAIN_AFTER);
         stageExcess = settings.get(STAGE_EXCESS);
         unevenSpread = settings.get(UNEVEN_SPREAD);
+        minSlowdown = settings.get(MIN_SLOWDOWN);
         hotGpu = settings.get(HOT_GPU);
         clockError = settings.micros(CLOCK_ERROR);
         forgetAfter = settings.micros(FORGET_AFTER);

@@ -9,6 +9,7 @@ import dev.laggard.telemetry.Link;
 import dev.laggard.telemetry.Source;
 import dev.laggard.track.CommunicatorActivity;
 import dev.laggard.track.ProcessDigest;
+import dev.laggard.track.internal.Timings;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -78,8 +79,10 @@ public final class TrainingProcess {
     private long lastProgressLowerBound;
     private long changedAt;
 
-    /** The share of its time that it lately spent on its own work. */
-    public float busy;
+    /** Made when first needed, since many jobs send only heartbeats. */
+    private @Nullable WorkState work;
+
+    private @Nullable LinkMemory linkMemory;
 
     transient Node node;
     transient int stage = NO_STAGE;
@@ -203,6 +206,20 @@ public final class TrainingProcess {
                 noteRecords(member, each.latest(), 0, now);
             }
         }
+    }
+
+    public void onTimings(Timings timings, long now) {
+        work = work == null ? new WorkState() : work;
+        work.add(timings, now);
+    }
+
+    public LinkMemory linkMemory() {
+        linkMemory = linkMemory == null ? new LinkMemory() : linkMemory;
+        return linkMemory;
+    }
+
+    public @Nullable WorkState work() {
+        return work;
     }
 
     private void noteRecords(@Nullable CommunicatorRank member, long latestTs, long earliest, long now) {
@@ -391,7 +408,7 @@ public final class TrainingProcess {
         return heartbeats.isKnown() ? reportsCloses : reclaims && droppedAt != 0;
     }
 
-    long linkMeasuredAt() {
+    public long linkMeasuredAt() {
         return linkMeasuredAt;
     }
 

@@ -1,89 +1,111 @@
 package dev.laggard.judge.internal.stats;
 
 /**
- * The case against one rank, by one measure: a cumulative sum (CUSUM) of how much likelier each slice is if the rank is
- * slow than if it is like its peers. No single slice adds much, so a pause convicts nobody, and the same sum must fall
- * back to zero before a suspect is cleared.
+ * A one-sided cumulative sum (CUSUM) test of whether one rank is slower than its peers.
+ *
+ * <p>Each window adds the log likelihood ratio of its excess: how much likelier it is if the rank is slow than if it is
+ * like its peers. The sum never falls below zero, and the rank stands out once it reaches a threshold. What one window
+ * may add is capped, so that a single pause convicts nobody. The sum is capped too, so that it falls back to zero soon
+ * after a recovery.
  */
 public final class Cusum {
-    private static final int RECENT = 8;
+    /** The figures that a finding quotes are the mean of this many windows. */
+    private static final int FIGURES_MEMORY = 8;
+    /** The weight of a new window in a rank's own roughness is one in this. Tuned on the scorecard. */
+    private static final int ROUGHNESS_MEMORY = 4;
+    /** A change counts for no more than this many sigmas, so that the onset of a fault is not taken for noise. */
+    private static final int MAX_CHANGE = 4;
+    /** Two windows this far above twice a long run's mean start a new run. */
+    private static final int JUMP_SIGMAS = 2;
 
-    public float score;
-    public boolean convicted;
-    /** Whether the score is beyond what chance reaches in this communicator. */
-    public boolean suffices;
-    /** The highest score of the present run of evidence; negative once it has convicted. */
-    private float peak;
-
-    /** When the present run of evidence began. */
-    public long since;
-
-    public long measuredAt;
-    /** The last slice's excess, as the log of a ratio. */
-    public float last = Float.NaN;
-
-    public float lastButOne = Float.NaN;
-
-    /** Its change from slice to slice, smoothed. */
-    private float roughness;
-
-    private float lately;
-
-    // Smoothed; while there is a run of evidence, over that run alone. Times are shares of the slice.
-    public float mean;
-    public float lostShare;
-    public float own;
-    public float peers;
-    private int run;
-
-    /** One slice's measurements, as shares of its length. */
+    /**
+     * One window's measurements.
+     *
+     * @param excess what is tested: the log of the rank's work over its peers'
+     * @param lostShare the part of the window that the excess amounts to; {@code own} and {@code peers} are parts too
+     */
     public record Reading(double excess, double lostShare, double own, double peers) {}
 
     /**
-     * @param minExcess as the log of a ratio
-     * @param most the most that one slice may add or take
+     * @param minExcess the excess, as the log of a ratio, above which a window counts against a rank
+     * @param maxEvidence the most that one window may add or take
      */
-    public record Scale(double minExcess, double sigma, double most, double threshold) {}
+    public record Scale(double minExcess, double sigma, double maxEvidence, double threshold) {}
 
-    private boolean isMeasured() {
-        return measuredAt != 0;
-    }
+    private float score;
+    private float threshold;
+    private boolean confirmed;
+    /** The highest score of the present run of evidence; negative once that run is confirmed. */
+    private float peak;
 
-    /** Says whether this slice alone stands far out, when none before it did. */
-    public boolean add(Reading reading, Scale scale, long sliceStart, long now) {
+    private long since;
+    private long lastSlowAt;
+    private long measuredAt;
+
+    private float last = Float.NaN;
+    private float lastButOne = Float.NaN;
+    private float roughness;
+    private float level;
+
+    // Means over the present run of evidence.
+    private float excess;
+    private float excessBeforeLast;
+    private float lostShare;
+    private float own;
+    private float peers;
+    private int run;
+
+    /** Says whether this window alone stands far out, when none before it did. */
+    public boolean add(Reading reading, Scale scale, long windowStart, long windowEnd) {
         double sigma = Math.max(scale.sigma(), roughness / 2);
         double shift = Math.max(2 * scale.minExcess(), sigma);
         double evidence = shift * (reading.excess() - shift / 2) / (sigma * sigma);
         boolean starts = score == 0 && evidence > 0;
         if (starts) {
-            since = sliceStart;
+            since = windowStart;
             run = 0;
         }
-        score = (float) Math.max(
-                0,
-                Math.min(
-                        scale.threshold() + scale.most() / 2,
-                        score + Math.max(-scale.most(), Math.min(scale.most(), evidence))));
-        peak = convicted || peak < 0 ? -1 : Math.max(peak, score);
-        suffices = score >= scale.threshold();
-        convicted &= score > 0;
-        if (isMeasured()) {
-            double change = Math.min(Math.abs(reading.excess() - last), 4 * Math.max(scale.sigma(), roughness));
-            roughness += (float) (change - roughness) / 4;
+        // A rank that was always a little slow and is now far slower has a new fault, which began with the last window.
+        double jump = 2 * excessBeforeLast + JUMP_SIGMAS * sigma;
+        if (run > FIGURES_MEMORY && Math.min(last, reading.excess()) > jump) {
+            since = windowStart - (windowEnd - windowStart);
+            run = 1;
         }
-        // The slice in which a fault begins holds only part of it, and a suspect that recovers keeps its figures.
-        if (!convicted || evidence > 0) {
-            smooth(reading, 1f / Math.min(Math.max(1, run++), RECENT));
+        double step = Math.max(-scale.maxEvidence(), Math.min(scale.maxEvidence(), evidence));
+        score = (float) Math.max(0, Math.min(scale.threshold() + scale.maxEvidence() / 2, score + step));
+        threshold = (float) scale.threshold();
+        peak = confirmed || peak < 0 ? -1 : Math.max(peak, score);
+        confirmed &= score > 0;
+        lastSlowAt = evidence > 0 ? windowEnd : lastSlowAt;
+        // A suspect that recovers keeps its figures. The second window replaces the first, which the fault only grazed.
+        if (!confirmed || evidence > 0) {
+            average(reading, 1f / Math.min(Math.max(1, run++), FIGURES_MEMORY));
         }
+        remember((float) reading.excess(), scale);
+        measuredAt = windowEnd;
+        return starts && evidence >= scale.maxEvidence() / 2;
+    }
+
+    private void average(Reading reading, float weight) {
+        excessBeforeLast = excess;
+        excess += weight * (float) (reading.excess() - excess);
+        lostShare += weight * (float) (reading.lostShare() - lostShare);
+        own += weight * (float) (reading.own() - own);
+        peers += weight * (float) (reading.peers() - peers);
+    }
+
+    private void remember(float latest, Scale scale) {
+        if (measuredAt != 0) {
+            double change = Math.min(Math.abs(latest - last), MAX_CHANGE * Math.max(scale.sigma(), roughness));
+            roughness += (float) (change - roughness) / ROUGHNESS_MEMORY;
+        }
+        level += (latest - level) / (measuredAt == 0 ? 1 : 2);
         lastButOne = last;
-        last = (float) reading.excess();
-        lately += (last - lately) / (isMeasured() ? 2 : 1);
-        measuredAt = now;
-        return starts && evidence >= scale.most() / 2;
+        last = latest;
     }
 
     /** How high a run of evidence got that has just come to nothing, or 0. */
-    public double takeChancePeak() {
+    double takeChancePeak() {
         if (score > 0) {
             return 0;
         }
@@ -92,20 +114,46 @@ public final class Cusum {
         return reached;
     }
 
-    private void smooth(Reading reading, float weight) {
-        mean += weight * (float) (reading.excess() - mean);
-        lostShare += weight * (float) (reading.lostShare() - lostShare);
-        own += weight * (float) (reading.own() - own);
-        peers += weight * (float) (reading.peers() - peers);
+    /** Whether the sum has reached this part of its threshold. */
+    public boolean hasReached(double part) {
+        return score > 0 && score >= part * threshold;
     }
 
-    /** The last few slices' excess as a fraction, whatever the run of evidence. */
-    public double recent() {
-        return Math.expm1(lately);
+    /** Marks the present run of evidence as a real fault. That lasts until the sum is back at zero. */
+    public void confirm() {
+        confirmed = true;
     }
 
-    /** How far above its peers, as a fraction. */
-    public double fraction() {
-        return Math.expm1(mean);
+    public boolean isConfirmed() {
+        return confirmed;
+    }
+
+    /** When the present run of evidence began. */
+    public long since() {
+        return since;
+    }
+
+    /** The end of the last window that counted against the rank. */
+    public long lastSlowAt() {
+        return lastSlowAt;
+    }
+
+    public long measuredAt() {
+        return measuredAt;
+    }
+
+    /** The means over the present run of evidence. */
+    public Reading figures() {
+        return new Reading(excess, lostShare, own, peers);
+    }
+
+    /** The excess of the last few windows, whatever the run of evidence. */
+    public double level() {
+        return level;
+    }
+
+    /** The excess of one or two windows ago, or NaN. */
+    double earlier(int windows) {
+        return windows == 1 ? last : lastButOne;
     }
 }

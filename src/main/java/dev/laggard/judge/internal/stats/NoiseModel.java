@@ -1,22 +1,46 @@
 package dev.laggard.judge.internal.stats;
 
+import java.util.List;
+
 /**
- * How much the excess of a communicator's healthy ranks varies, learned from the job itself.
+ * How much the excess of a group's healthy ranks varies, learned from the job itself. It sets the scale of their
+ * {@link Cusum} tests.
  *
- * <p>The change of each rank over time shows the noise without being swollen by a steady straggler. Slices that share a
- * step are not independent, and each is worth less. That shows as ranks differing more from their last slice but one
- * than from their last or, if a step spans many slices, more from each other than from their own past.
+ * <p>The change of each rank from window to window shows the noise without being swollen by a steady straggler. Windows
+ * that share a step are not independent, so each is worth less. That shows as ranks differing more from their last
+ * window but one than from their last or, if a step spans many windows, more from each other than from their own past.
+ * Unless a comment says otherwise, the numbers here were tuned on the scorecard.
  */
 public final class NoiseModel {
-    private static final double FLOOR = 0.012;
+    /** Real steps vary by about 1%, however even a job has been so far. */
+    private static final double MIN_SIGMA = 0.012;
+
     private static final int MEMORY = 40;
-    private static final int OUTLIER_MEMORY = 200;
     private static final double MAX_CORRELATION = 0.8;
     /** The mean distance between two draws from a normal distribution, in standard deviations. */
     private static final double MEAN_CHANGE = 1.128;
+    /** One pause, or the start of a fault, counts for no more than this many sigmas. */
+    private static final int MAX_CHANGE = 4;
+    /** With this many ranks, one window alone shows a sudden rise in the noise, and is believed in this part. */
+    private static final int MIN_RANKS_FOR_LATEST = 8;
 
+    private static final double TRUST_IN_LATEST = 0.7;
+    /** {@link Quantiles#lowerSpread} needs this many. */
+    private static final int MIN_RANKS_FOR_SPREAD = 4;
+    /** The spread among few ranks is a rough figure, so it counts only beyond this factor. */
+    private static final double SPREAD_MARGIN = 1.2;
+    /** Widens sigma by this over the root of the number of observations: about two of its standard errors. */
+    private static final double DOUBT = 1.5;
+
+    private static final int OUTLIER_MEMORY = 200;
+    /** Until outliers have been counted, one is expected in 20,000 samples. */
+    private static final double PRIOR_OUTLIERS = 0.01;
+
+    private static final double PRIOR_SAMPLES = 200;
+    /** The threshold is at least this many times the highest sum that chance has lately reached, up to a limit. */
     private static final double OVER_CHANCE = 2;
-    private static final double MAX_CAUTION = 4;
+
+    private static final double MAX_THRESHOLD_FACTOR = 4;
     private static final int CHANCE_MEMORY = 10_000;
 
     private final Change overOne = new Change();
@@ -27,57 +51,86 @@ public final class NoiseModel {
     private double outliers;
     private double samples;
 
-    /** The standard deviation that changes over some distance imply. */
+    /**
+     * One rank's test, and what the window shows of that rank.
+     *
+     * @param isUsual false for a rank that is known to stand out, and so says nothing of the spread among healthy ones
+     */
+    public record Observation(Cusum test, Cusum.Reading reading, boolean isUsual) {
+        public Observation(Cusum test, Cusum.Reading reading) {
+            this(test, reading, true);
+        }
+    }
+
+    /** The standard deviation that changes over some number of windows imply. */
     private static final class Change {
         double sigma;
-        /** From the last slice alone, if it had enough ranks; it follows a sudden rise. */
         double latest;
-
-        long slices;
+        long windows;
         int ranks;
 
-        void add(double[] changes) {
+        void add(List<Observation> observations, int distance) {
+            double[] changes = observations.stream()
+                    .mapToDouble(
+                            one -> Math.abs(one.reading().excess() - one.test().earlier(distance)))
+                    .filter(change -> !Double.isNaN(change))
+                    .toArray();
             if (changes.length == 0) {
                 return;
             }
             double typical = Quantiles.sampled(changes).median() / (Quantiles.QUARTILE * Math.sqrt(2));
             ranks = changes.length;
-            latest = ranks >= 8 ? typical : 0;
-            // One pause or the start of a fault must not count in full.
-            double most = 4 * Math.max(FLOOR, slices == 0 ? typical : Math.max(sigma, latest));
+            latest = ranks >= MIN_RANKS_FOR_LATEST ? typical : 0;
+            double most = MAX_CHANGE * Math.max(MIN_SIGMA, windows == 0 ? typical : Math.max(sigma, latest));
             double sum = 0;
             for (double change : changes) {
                 sum += Math.min(change, most);
             }
-            sigma += (sum / ranks / MEAN_CHANGE - sigma) / Math.min(++slices, MEMORY);
+            sigma += (sum / ranks / MEAN_CHANGE - sigma) / Math.min(++windows, MEMORY);
         }
     }
 
-    public void addChanges(double[] sinceLast, double[] sinceLastButOne) {
-        overOne.add(sinceLast);
-        overTwo.add(sinceLastButOne);
+    /**
+     * Learns from one window, and adds it to each rank's test.
+     *
+     * @param least the scale if there were no noise; its sigma is ignored
+     */
+    public void weigh(List<Observation> observations, Cusum.Scale least, long windowStart, long windowEnd) {
+        List<Observation> usual = observations.stream().filter(Observation::isUsual).toList();
+        if (usual.size() >= MIN_RANKS_FOR_SPREAD) {
+            addSpread(Quantiles.sampled(usual, one -> one.reading().excess())
+                    .lowerSpread());
+        }
+        overOne.add(observations, 1);
+        overTwo.add(observations, 2);
+        // Among few ranks the noise shows only over time, so their first windows count for little.
+        double maxEvidence =
+                Math.min(Math.min(least.maxEvidence(), surprise()), (observations.size() - 1.0) * (windows() + 1));
+        var scale = new Cusum.Scale(least.minExcess(), sigma(), Math.max(1, maxEvidence), threshold(least.threshold()));
+
+        double kept = 1 - 1.0 / OUTLIER_MEMORY;
+        outliers *= kept;
+        samples = kept * samples + observations.size();
+        chancePeak *= 1 - 1.0 / CHANCE_MEMORY;
+        for (Observation one : observations) {
+            outliers += one.test().add(one.reading(), scale, windowStart, windowEnd) ? 1 : 0;
+            chancePeak = Math.max(chancePeak, one.test().takeChancePeak());
+        }
     }
 
-    public void addSpread(double spread) {
-        double most = spreadsSeen == 0 ? spread : 4 * Math.max(FLOOR, Math.max(amongRanks, overTime()));
+    private void addSpread(double spread) {
+        double most = spreadsSeen == 0 ? spread : MAX_CHANGE * Math.max(MIN_SIGMA, Math.max(amongRanks, overTime()));
         amongRanks += (Math.min(spread, most) - amongRanks) / Math.min(++spreadsSeen, MEMORY);
     }
 
-    /** @param fresh how many of the slice's ranks jumped far out without having been suspected */
-    public void addOutliers(int fresh, int ranks) {
-        double kept = 1 - 1.0 / OUTLIER_MEMORY;
-        outliers = kept * outliers + fresh;
-        samples = kept * samples + ranks;
-    }
-
-    /** Notes the highest score among the runs of evidence that came to nothing in a slice. */
-    public void addChancePeak(double peak) {
-        chancePeak = Math.max(peak, chancePeak * (1 - 1.0 / CHANCE_MEMORY));
-    }
-
     /** Pauses that cluster fit no bell curve, so evidence must also be well above what chance has lately reached. */
-    public double threshold(double least) {
-        return Math.max(least, Math.min(MAX_CAUTION * least, OVER_CHANCE * chancePeak));
+    private double threshold(double least) {
+        return Math.max(least, Math.min(MAX_THRESHOLD_FACTOR * least, OVER_CHANCE * chancePeak));
+    }
+
+    /** How surprising a wild window is, as a log likelihood ratio: little where garbage collection makes many. */
+    private double surprise() {
+        return -Math.log((outliers + PRIOR_OUTLIERS) / (samples + PRIOR_SAMPLES));
     }
 
     /** The standard deviation of a rank's excess over time. */
@@ -85,32 +138,28 @@ public final class NoiseModel {
         return Math.max(overOne.sigma, overTwo.sigma);
     }
 
-    public long slices() {
-        return overOne.slices;
+    public long windows() {
+        return overOne.windows;
     }
 
-    /** The standard deviation to weigh a slice against: what its sum over many slices would have, for each. */
+    /**
+     * The effective sigma of one window. Neighbouring windows are correlated, so the variance is inflated by 1 + 2 rho,
+     * and again while there are few observations.
+     */
     public double sigma() {
-        double sigma = Math.max(overTime(), 0.7 * overOne.latest);
+        double sigma = Math.max(overTime(), TRUST_IN_LATEST * overOne.latest);
         double inflated = sigma * Math.sqrt(1 + 2 * correlation(overOne.sigma, overTime()));
-        // The spread among few ranks is a rough figure, so only a clear difference counts.
-        double spread = amongRanks / 1.2;
+        double spread = amongRanks / SPREAD_MARGIN;
         if (spread > sigma) {
             double correlation = correlation(overOne.sigma, spread);
             inflated = Math.max(inflated, spread * Math.sqrt((1 + correlation) / (1 - correlation)));
         }
         // Ranks are measured against each other, so two of them are one observation.
-        long observations = (overOne.ranks - 1) * Math.min(overOne.slices, MEMORY);
-        double doubt = 1 + 1.5 / Math.sqrt((double) Math.max(1, observations));
-        return Math.max(FLOOR, inflated * doubt);
+        long observations = (overOne.ranks - 1) * Math.min(overOne.windows, MEMORY);
+        return Math.max(MIN_SIGMA, inflated * (1 + DOUBT / Math.sqrt((double) Math.max(1, observations))));
     }
 
     private static double correlation(double sigmaOfNeighbours, double sigma) {
         return sigma == 0 ? 0 : Math.min(MAX_CORRELATION, 1 - Math.pow(sigmaOfNeighbours / sigma, 2));
-    }
-
-    /** How surprising a wild slice is, as a log likelihood ratio: little where garbage collection makes many. */
-    public double surprise() {
-        return -Math.log((outliers + 0.01) / (samples + 200));
     }
 }

@@ -20,36 +20,44 @@ import java.util.TreeMap;
 
 /** Compares each newly measured link with the links of its communicator, or of the whole job if those are few. */
 final class LinkComparison {
+    /** One slow NIC makes two links of a ring slow, which leaves the median of this many healthy. */
     private static final int MIN_IN_COMMUNICATOR = 8;
-    private static final int MIN_IN_JOB = 3;
-    private static final double SIGMAS = 4;
-    private static final int LARGE_JOB = 256;
-    private static final long LARGE_JOB_PERIOD = 4 * SECOND;
 
-    private LinkComparison() {}
+    private static final int MIN_IN_JOB = 3;
+    /** {@link Quantiles#lowerSpread} needs this many. */
+    private static final int MIN_FOR_SPREAD = 4;
+
+    private static final double SIGMAS = 4;
+    /** Among three nodes, one slow NIC makes two links in three slow, so the baseline must lie in the fastest third. */
+    private static final int FEW_NODES = 3;
+
+    private static final double QUANTILE_AMONG_FEW = 0.3;
+    /** Some link of a job this large reports in every second, and each comparison goes through them all. */
+    private static final int LARGE_JOB = 256;
+
+    private static final long LARGE_JOB_PERIOD = 4 * SECOND;
 
     private record Group(long comm, int sizeClass) {}
 
-    static void compare(TrainingJob job, Tick tick) {
-        LinkBaseline baseline = job.stragglers().links;
-        // Some link of a large job reports in every second, and each comparison goes through them all.
-        if (job.linkMeasuredAt() <= baseline.doneUpTo
-                || (job.processes().size() > LARGE_JOB && !tick.isEvery(LARGE_JOB_PERIOD))) {
-            return;
+    private LinkComparison() {}
+
+    /** Says whether any link was compared. */
+    static boolean compare(TrainingJob job, Tick tick) {
+        LinkBaseline baseline = job.stragglers().links();
+        if (job.linkMeasuredAt() <= baseline.doneUpTo()
+                || (job.size() > LARGE_JOB && !tick.isEvery(LARGE_JOB_PERIOD))) {
+            return false;
         }
-        long since = baseline.doneUpTo;
-        baseline.doneUpTo = tick.now();
-        baseline.anySlow = false;
         Map<Integer, List<LinkState>> inJob = new TreeMap<>();
         Map<Group, List<LinkState>> inCommunicator = new LinkedHashMap<>();
         for (Communicator communicator : job.communicators()) {
             for (CommunicatorRank member : communicator.members()) {
                 for (LinkState link : member.links().values()) {
                     if (Coverage.isCurrent(link, job)) {
-                        inJob.computeIfAbsent(link.sizeClass, size -> new ArrayList<>())
+                        inJob.computeIfAbsent(link.sizeClass(), size -> new ArrayList<>())
                                 .add(link);
                         inCommunicator
-                                .computeIfAbsent(new Group(member.comm(), link.sizeClass), group -> new ArrayList<>())
+                                .computeIfAbsent(new Group(member.comm(), link.sizeClass()), group -> new ArrayList<>())
                                 .add(link);
                     }
                 }
@@ -57,35 +65,54 @@ final class LinkComparison {
         }
         Map<Integer, Quantiles> jobCosts = new HashMap<>();
         inJob.forEach((size, links) -> jobCosts.put(size, learn(baseline, links)));
-        double leastRatio = Math.max(tick.thresholds().linkRatio, Math.exp(SIGMAS * baseline.spread));
-        // Among three nodes, one slow NIC makes two links in three slow.
-        double quantile = job.nodeCount() <= 3 ? 0.3 : 0.5;
-        inCommunicator.forEach((group, links) -> {
-            List<LinkState> fresh =
-                    links.stream().filter(link -> link.measuredAt > since).toList();
-            if (!fresh.isEmpty() && inJob.getOrDefault(group.sizeClass(), links).size() >= MIN_IN_JOB) {
+        double minRatio = Math.max(tick.thresholds().linkRatio, Math.exp(SIGMAS * baseline.spread()));
+        double quantile = job.nodeCount() <= FEW_NODES ? QUANTILE_AMONG_FEW : 0.5;
+
+        boolean compared = false;
+        boolean anySlow = false;
+        for (var group : inCommunicator.entrySet()) {
+            List<LinkState> links = group.getValue();
+            int sizeClass = group.getKey().sizeClass();
+            List<LinkState> fresh = links.stream()
+                    .filter(link -> link.measuredAt() > baseline.doneUpTo())
+                    .toList();
+            if (!fresh.isEmpty() && inJob.getOrDefault(sizeClass, links).size() >= MIN_IN_JOB) {
                 Quantiles costs = links.size() >= MIN_IN_COMMUNICATOR
                         ? logCosts(links)
-                        : Objects.requireNonNull(jobCosts.get(group.sizeClass()));
-                fresh.forEach(link -> link.compare(Math.exp(costs.quantile(quantile)), leastRatio, tick));
-                baseline.comparedAt = tick.now();
+                        : Objects.requireNonNull(jobCosts.get(sizeClass));
+                double usual = Math.exp(costs.quantile(quantile));
+                fresh.forEach(link -> link.compare(usual, minRatio, tick.thresholds().linkDuration));
+                compared = true;
             }
-            baseline.anySlow |= links.stream().anyMatch(link -> link.slow);
-        });
+            anySlow |= links.stream().anyMatch(LinkState::isSlow);
+        }
+        rememberStrikes(job);
+        baseline.noteRound(tick.now(), compared, anySlow);
+        return compared;
+    }
+
+    private static void rememberStrikes(TrainingJob job) {
+        for (Communicator communicator : job.communicators()) {
+            for (CommunicatorRank member : communicator.members()) {
+                member.links().forEach((peer, link) -> {
+                    if (link.isRising()) {
+                        member.process().linkMemory().remember(member.rank(), peer, link);
+                    }
+                });
+            }
+        }
     }
 
     private static Quantiles learn(LinkBaseline baseline, List<LinkState> links) {
         Quantiles costs = logCosts(links);
         List<LinkState> usual = links.stream().filter(link -> !link.isRising()).toList();
-        if (usual.size() >= 4) {
-            double seen = (usual.size() == links.size() ? costs : logCosts(usual)).lowerSpread();
-            baseline.spread += (Math.min(seen, 2 * baseline.spread + 0.05) - baseline.spread)
-                    / Math.min(++baseline.spreadsSeen, 100);
+        if (usual.size() >= MIN_FOR_SPREAD) {
+            baseline.addSpread((usual.size() == links.size() ? costs : logCosts(usual)).lowerSpread());
         }
         return costs;
     }
 
     private static Quantiles logCosts(List<LinkState> links) {
-        return Quantiles.sampled(links, link -> Math.log(link.cost));
+        return Quantiles.sampled(links, link -> Math.log(link.cost()));
     }
 }

@@ -2,173 +2,139 @@ package dev.laggard.judge.internal.straggler;
 
 import static dev.laggard.settings.Durations.SECOND;
 
-import dev.laggard.judge.internal.model.CommunicatorRank;
 import dev.laggard.judge.internal.model.Coverage;
-import dev.laggard.judge.internal.model.Tick;
+import dev.laggard.judge.internal.model.DataExcuse;
+import dev.laggard.judge.internal.model.PeerGroup;
+import dev.laggard.judge.internal.model.Thresholds;
 import dev.laggard.judge.internal.model.TrainingJob;
 import dev.laggard.judge.internal.model.TrainingProcess;
-import dev.laggard.judge.internal.model.WindowHistory;
+import dev.laggard.judge.internal.model.WorkState;
 import dev.laggard.judge.internal.stats.Cusum;
 import dev.laggard.judge.internal.stats.NoiseModel;
-import dev.laggard.judge.internal.stats.Quantiles;
-import dev.laggard.judge.internal.straggler.Window.Sample;
+import dev.laggard.track.internal.CallSite;
+import dev.laggard.track.internal.WorkSample;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
-import java.util.function.ToDoubleFunction;
 
 /**
- * Compares the ranks of one slice with their peers of the same role. It compares durations and never clocks.
+ * Adds one window to the tests of a job's ranks. Each rank is compared with the others of its role in three ways:
  *
- * <p><b>Work</b> is the time between one call's end and the GPU's arrival at the next. Where CoMMA does not show that
- * arrival, a CPU that runs ahead hides it, and <b>lateness</b> is the fallback: all ranks end a collective together, so
- * the one that had it enqueued for the shortest time came last.
+ * <ul>
+ *   <li>its own work, by {@link SiteComparison};
+ *   <li>its sudden delays, by {@link SpikeCounter};
+ *   <li>its lateness, for when its work is hidden: the records do not show the GPU's arrivals, or its peers are so far
+ *       ahead that all their calls are queued. Lateness says who is last, and not whether that matters.
+ * </ul>
  */
 final class PeerComparison {
-    private static final double MAX_PER_SLICE = 5;
-    /** No garbage collection explains a slice this long, so it may count for more. */
-    private static final long LONG_SLICE = 10 * SECOND;
+    /** With the default threshold, a fault must show in four windows. Tuned on the scorecard. */
+    private static final double MAX_EVIDENCE = 6;
+    /** No garbage collection explains a window this long, so it may count for more. */
+    private static final long LONG_WINDOW = 10 * SECOND;
 
-    private static final double MAX_PER_LONG_SLICE = 7;
-    /** A rank that waits elsewhere is late here, and that lateness counts again for each call that its CPU is ahead. */
-    private static final double RUN_AHEAD = 3;
+    private static final double MAX_EVIDENCE_IF_LONG = 7;
+    /** Without arrivals, a slow GPU shows only if the gaps between calls are at least this part of the time. */
+    private static final double MIN_VISIBLE_WORK = 0.4;
+    /** A rank whose test has reached this part of its threshold is not learned from. */
+    private static final double SUSPICIOUS = 0.2;
 
-    private final WindowHistory slicer;
-    private final Window slice;
-    private final Tick tick;
-    private final double threshold;
+    private final TrainingJob job;
+    private final Window window;
+    private final boolean isWarm;
+    private final Cusum.Scale scale;
+    private final SpikeCounter spikes;
 
-    private record Measured(Cusum excess, Cusum.Reading reading) {}
-
-    PeerComparison(TrainingJob job, WindowHistory slicer, Window slice, Tick tick) {
-        this.slicer = slicer;
-        this.slice = slice;
-        this.tick = tick;
-        threshold = threshold(job, tick);
+    PeerComparison(TrainingJob job, Window window, Thresholds thresholds) {
+        this.job = job;
+        this.window = window;
+        this.isWarm = window.start() - job.firstSeen() >= thresholds.warmUp;
+        // Adds ln(ranks), a Bonferroni correction, so that the rate of false alarms does not grow with a job's size.
+        double threshold = thresholds.evidence + Math.log(job.size());
+        double maxEvidence = window.micros() >= LONG_WINDOW ? MAX_EVIDENCE_IF_LONG : MAX_EVIDENCE;
+        this.scale = new Cusum.Scale(Math.log1p(thresholds.minExcess), 0, maxEvidence, threshold);
+        this.spikes = new SpikeCounter(job, window, thresholds);
     }
 
-    /** More ranks give chance more tries. */
-    static double threshold(TrainingJob job, Tick tick) {
-        return tick.thresholds().evidence + Math.log(job.processes().size());
-    }
-
-    /** Says whether any two ranks could be compared. */
-    boolean run() {
-        Map<Long, List<Sample>> byRole = new LinkedHashMap<>();
-        List<Sample> alike = new ArrayList<>();
-        for (Sample sample : slice.samples()) {
-            if (alike.isEmpty() || alike.get(0).role() != sample.role()) {
-                alike = byRole.computeIfAbsent(sample.role(), role -> new ArrayList<>());
+    void run() {
+        window.samples().forEach(sample -> sample.state().noteWindow(sample.sums()));
+        OwnPastComparison ownPast = new OwnPastComparison(job, window);
+        window.byRole().forEach((role, peers) -> {
+            PeerGroup group = job.stragglers().group(role);
+            WorkSample all = peers.stream()
+                    .map(Window.Sample::sums)
+                    .reduce(WorkSample::plus)
+                    .orElseThrow();
+            all.sites().forEach(site -> group.site(site.key()).addVotes(site, window.end()));
+            ownPast.add(group, peers, all);
+            if (peers.size() > 1) {
+                compare(group, peers, all);
             }
-            alike.add(sample);
-            TrainingProcess process = sample.member().process();
-            float busy = (float) sample.work() / slice.wall();
-            process.busy += (busy - process.busy) / (process.busy == 0 ? 1 : 8);
-        }
-        List<List<Sample>> groups =
-                byRole.values().stream().filter(peers -> peers.size() > 1).toList();
-        weigh(groups, this::work, slicer.workNoise);
-        weigh(groups.stream().filter(this::needsLateness).toList(), this::lateness, slicer.latenessNoise);
-        return !groups.isEmpty();
+        });
+        spikes.finish();
+        ownPast.weigh(scale, isWarm);
     }
 
-    private boolean needsLateness(List<Sample> peers) {
-        CommunicatorRank member = peers.get(0).member();
-        return !Coverage.seesArrivals(member) && member.process().stage() == TrainingProcess.NO_STAGE;
-    }
+    private void compare(PeerGroup group, List<Window.Sample> peers, WorkSample all) {
+        Reference reference = new Reference(
+                group, peers, Math.max(scale.minExcess(), 2 * group.workNoise().overTime()));
+        TrainingProcess any = peers.get(0).process();
+        Map<Integer, CallSite> queued = Coverage.any(any, Coverage::lacksArrivals) ? all.byPair() : null;
+        // A pipeline's stage is late whenever another is slow, and without arrivals that wait cannot be taken off.
+        boolean testsLateness = queued == null || any.stage() == TrainingProcess.NO_STAGE;
 
-    private List<Measured> work(List<Sample> peers) {
-        boolean sameSmall =
-                peers.stream().allMatch(sample -> sample.small() == peers.get(0).small());
-        Quantiles all = Quantiles.sampled(peers, sameSmall ? Sample::work : Sample::coarseWork);
-        double mostOfTheCleared = all.median();
-        for (Sample sample : peers) {
-            Cusum excess = sample.member().work;
-            if (excess == null || excess.score < threshold / 4) {
-                mostOfTheCleared =
-                        Math.max(mostOfTheCleared, (double) (sameSmall ? sample.work() : sample.coarseWork()));
+        List<NoiseModel.Observation> work = new ArrayList<>(peers.size());
+        List<NoiseModel.Observation> lateness = new ArrayList<>(testsLateness ? peers.size() : 0);
+        double worstHealthy = 0;
+        for (Window.Sample sample : peers) {
+            WorkState state = sample.state();
+            SiteComparison.Excess measured = reference.measure(sample);
+            double excused = excuseForData(sample, measured);
+            SiteComparison.Excess excess = measured.less(excused);
+            spikes.add(sample, excess.lost(), group);
+            if (excess.own() > 0) {
+                work.add(new NoiseModel.Observation(state.work(), Readings.ofWork(excess), reference.includes(sample)));
+                worstHealthy = reference.includes(sample) ? Math.max(worstHealthy, excess.lost()) : worstHealthy;
             }
-        }
-        slicer.imbalance += ((mostOfTheCleared - all.median()) / slice.wall() - slicer.imbalance)
-                / Math.min(16, 1 + slicer.workNoise.slices());
-        List<Measured> measured = new ArrayList<>(peers.size());
-        for (Sample sample : peers) {
-            CommunicatorRank member = sample.member();
-            double own = sameSmall ? sample.work() : sample.coarseWork();
-            double others = all.medianWithout(own);
-            member.work = member.work == null ? new Cusum() : member.work;
-            measured.add(new Measured(member.work, reading(own - others, Math.min(own, others), own, others)));
-        }
-        return measured;
-    }
-
-    private List<Measured> lateness(List<Sample> peers) {
-        Quantiles queued = Quantiles.sampled(peers, Sample::queued);
-        Quantiles elsewhere = Quantiles.sampled(peers, Sample::elsewhere);
-        List<Measured> measured = new ArrayList<>(peers.size());
-        for (Sample sample : peers) {
-            CommunicatorRank member = sample.member();
-            double others = queued.medianWithout((double) sample.queued());
-            double late = others - (double) sample.queued();
-            double excuse =
-                    RUN_AHEAD * Math.max(0, sample.elsewhere() - elsewhere.medianWithout((double) sample.elsewhere()));
-            member.lateness = member.lateness == null ? new Cusum() : member.lateness;
-            double unexcused = late > 0 ? Math.max(0, late - excuse) : late;
-            // The work that made it late is unseen, and may be all of the slice.
-            Cusum.Reading reading = reading(unexcused, (double) slice.wall(), (double) sample.queued(), others);
-            measured.add(new Measured(member.lateness, reading));
-        }
-        return measured;
-    }
-
-    /** The excess is measured against at least half the slice, so that a difference in almost nothing is nothing. */
-    private Cusum.Reading reading(double difference, double smaller, double own, double peers) {
-        double wall = (double) slice.wall();
-        double excess = Math.signum(difference) * Math.log1p(Math.abs(difference) / Math.max(smaller, wall / 2));
-        return new Cusum.Reading(excess, difference / wall, own / wall, peers / wall);
-    }
-
-    private void weigh(List<List<Sample>> groups, Function<List<Sample>, List<Measured>> measure, NoiseModel noise) {
-        List<Measured> all = new ArrayList<>();
-        for (List<Sample> peers : groups) {
-            List<Measured> measured = measure.apply(peers);
-            if (measured.size() >= 4) {
-                noise.addSpread(Quantiles.sampled(measured, one -> one.reading().excess())
-                        .lowerSpread());
+            if (testsLateness) {
+                Cusum.Reading reading = queued != null
+                        ? Readings.ofEnqueues(sample.sums(), queued)
+                        : Readings.ofArrivals(sample.sums(), hasMoreData(state) ? 0 : reference.gapExcess(sample), measured.waited());
+                lateness.add(new NoiseModel.Observation(state.ensureLateness(), reading));
             }
-            all.addAll(measured);
-        }
-        if (all.isEmpty()) {
-            return;
-        }
-        noise.addChanges(changes(all, excess -> excess.last), changes(all, excess -> excess.lastButOne));
-        double most = Math.min(slice.wall() >= LONG_SLICE ? MAX_PER_LONG_SLICE : MAX_PER_SLICE, noise.surprise());
-        // Among few ranks the noise shows only over time, so their first slices count for little.
-        most = Math.min(most, (all.size() - 1.0) * (noise.slices() + 1));
-        var scale = new Cusum.Scale(
-                Math.log1p(tick.thresholds().minExcess), noise.sigma(), Math.max(1, most), noise.threshold(threshold));
-        int outliers = 0;
-        double chancePeak = 0;
-        for (Measured one : all) {
-            outliers += one.excess().add(one.reading(), scale, tick.now() - slice.wall(), tick.now()) ? 1 : 0;
-            chancePeak = Math.max(chancePeak, one.excess().takeChancePeak());
-        }
-        noise.addOutliers(outliers, all.size());
-        noise.addChancePeak(chancePeak);
-    }
-
-    private static double[] changes(List<Measured> all, ToDoubleFunction<Cusum> earlier) {
-        double[] changes = new double[all.size()];
-        int count = 0;
-        for (Measured one : all) {
-            double change = Math.abs(one.reading().excess() - earlier.applyAsDouble(one.excess()));
-            if (!Double.isNaN(change)) {
-                changes[count++] = change;
+            if (testsLateness || excess.own() > 0) {
+                noteComparison(sample);
             }
         }
-        return Arrays.copyOf(changes, count);
+        if (!work.isEmpty()) {
+            group.addImbalance(worstHealthy, window.end());
+            group.workNoise().weigh(work, scale, window.start(), window.end());
+        }
+        if (!lateness.isEmpty()) {
+            group.latenessNoise().weigh(lateness, scale, window.start(), window.end());
+        }
+    }
+
+    private static double excuseForData(Window.Sample sample, SiteComparison.Excess excess) {
+        WorkState state = sample.state();
+        double bound = sample.sums().counts().dataShare() * Math.max(excess.own(), state.busy());
+        return bound == 0
+                ? 0
+                : state.ensureDataExcuse()
+                        .apply(excess.lost(), bound, !state.work().hasReached(SUSPICIOUS));
+    }
+
+    private static boolean hasMoreData(WorkState state) {
+        DataExcuse excuse = state.dataExcuse();
+        return excuse != null && excuse.mayHaveGrown();
+    }
+
+    private void noteComparison(Window.Sample sample) {
+        TrainingProcess process = sample.process();
+        boolean visible = sample.state().busy() >= MIN_VISIBLE_WORK || !Coverage.any(process, Coverage::lacksArrivals);
+        if (visible && !Coverage.mayHaveWaitedUnseen(process)) {
+            sample.state().noteComparison(window.end());
+            job.stragglers().noteComparison(window.end());
+        }
     }
 }

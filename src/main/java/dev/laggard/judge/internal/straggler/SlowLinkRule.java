@@ -2,23 +2,20 @@ package dev.laggard.judge.internal.straggler;
 
 import static dev.laggard.settings.Durations.SECOND;
 
-import dev.laggard.judge.internal.explain.Phrases;
-import dev.laggard.judge.internal.explain.Suspects;
 import dev.laggard.judge.internal.model.Communicator;
 import dev.laggard.judge.internal.model.CommunicatorRank;
 import dev.laggard.judge.internal.model.Coverage;
 import dev.laggard.judge.internal.model.LinkState;
+import dev.laggard.judge.internal.model.Node;
+import dev.laggard.judge.internal.model.SlowNode;
 import dev.laggard.judge.internal.model.Tick;
 import dev.laggard.judge.internal.model.TrainingJob;
 import dev.laggard.judge.internal.model.TrainingProcess;
-import dev.laggard.judge.internal.model.WindowHistory;
-import dev.laggard.telemetry.Fact;
-import dev.laggard.verdict.Action;
-import dev.laggard.verdict.Confidence;
+import dev.laggard.judge.internal.model.WorkState;
+import dev.laggard.judge.internal.stats.SpikeTest;
 import dev.laggard.verdict.Evidence;
 import dev.laggard.verdict.Suspect;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,203 +23,214 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * Decides which end of each slow link is at fault. A process that is slow both in and out has a slow NIC, and its
- * neighbours are innocent. A link stays with the end it was first held against, or the neighbours would be blamed as
- * the NIC's links recover one by one.
+ * Decides which end of each slow link is at fault.
+ *
+ * <p>A process that is slow both in and out has a slow NIC, and its neighbours are innocent. A link that is slow one way
+ * is held against its sender, or against its receiver if several nodes are slow to reach it. Nobody is named if slow
+ * links have no node in common, as those through one uplink have not. A link stays with the end that it was first held
+ * against, or the neighbours would be blamed as a NIC's links recover one by one.
  */
 final class SlowLinkRule {
-    private static final int MAX_QUOTED = 4;
+    /** A slow NIC has at least this part of its links slow; the rest may not have reported yet. */
+    private static final double NIC_SHARE = 0.75;
+    /** A link is given up as unplaced after this long, or four of its windows, without a sign of which end is slow. */
+    private static final long PLACING_TIMEOUT = 30 * SECOND;
 
-    final List<Attribution> blamed = new ArrayList<>();
-    /** Slow, with nothing to tell the two ends apart. */
-    final List<Evidence.SlowLink> unplaced = new ArrayList<>();
+    private static final int PLACING_WINDOWS = 4;
+    /** A rank's test at this part of its threshold may soon show it to be a slow GPU. */
+    private static final double RISING = 0.25;
 
-    private final Tick tick;
-    private final Map<TrainingProcess, Ends> ends = new HashMap<>();
+    /** @param unplaced slow, with nothing to tell the two ends apart */
+    record Outcome(List<SlowNode.Case> cases, List<Evidence.SlowLink> unplaced) {}
 
-    private record Edge(CommunicatorRank from, CommunicatorRank to, LinkState link) {
-        /** A node alone in its block may be slow both ways only because it is far away. */
-        boolean crossesBlocks() {
-            return !from.process()
-                    .node()
-                    .place(Fact.BLOCK)
-                    .equals(to.process().node().place(Fact.BLOCK));
-        }
-
-        Evidence.SlowLink asEvidence() {
-            return new Evidence.SlowLink(
-                    Suspects.rank(from.process()), Suspects.rank(to.process()), from.comm(), link.slowRatio);
-        }
-    }
-
-    private record Ends(List<Edge> in, List<Edge> out) {
+    private record Ends(List<LinkEdge> in, List<LinkEdge> out) {
         boolean looksLikeSlowNic() {
-            long rising = all().filter(edge -> edge.link().isRising()).count();
-            return in.stream().anyMatch(edge -> edge.link().slow)
-                    && out.stream().anyMatch(edge -> edge.link().slow)
-                    && 4 * rising >= 3L * (in.size() + out.size());
+            return in.stream().anyMatch(edge -> edge.link().isSlow())
+                    && out.stream().anyMatch(edge -> edge.link().isSlow())
+                    && all().filter(edge -> edge.link().isRising()).count() >= NIC_SHARE * (in.size() + out.size());
         }
 
-        Stream<Edge> all() {
+        Stream<LinkEdge> all() {
             return Stream.concat(in.stream(), out.stream());
         }
     }
 
-    private SlowLinkRule(Tick tick) {
+    private final TrainingJob job;
+    private final Tick tick;
+    private final List<LinkEdge> edges = new ArrayList<>();
+    private final Map<TrainingProcess, Ends> ends = new HashMap<>();
+
+    /** Over TCP sockets the wire time includes waiting for the receiver, so a link to a late rank looks slow. */
+    private boolean isOverSockets;
+
+    SlowLinkRule(TrainingJob job, Tick tick) {
+        this.job = job;
         this.tick = tick;
     }
 
-    static SlowLinkRule evaluate(TrainingJob job, Tick tick) {
-        SlowLinkRule rule = new SlowLinkRule(tick);
-        rule.attribute(job);
-        return rule;
+    Outcome evaluate() {
+        if (!job.stragglers().links().anySlow()) {
+            return new Outcome(List.of(), List.of());
+        }
+        collectEdges();
+        List<LinkEdge> slow =
+                edges.stream().filter(edge -> edge.link().isSlow()).toList();
+        isOverSockets =
+                2 * edges.stream().filter(edge -> edge.link().neverWaits()).count() > edges.size();
+        if (isOverSockets && !computeIsRuledOut()) {
+            return new Outcome(List.of(), List.of());
+        }
+        slow.forEach(this::placeOnNic);
+        List<LinkEdge> oneWay = edges.stream()
+                .filter(edge -> edge.link().isRising() && !edge.link().isBlamedOnNic())
+                .filter(edge -> !isSlowNic(edge.sender()) && !isSlowNic(edge.receiver()))
+                .toList();
+        if (haveANodeInCommon(oneWay)) {
+            slow.stream().filter(edge -> !edge.link().isBlamed()).forEach(this::placeOneWay);
+        }
+        List<Evidence.SlowLink> unplaced = slow.stream()
+                .filter(edge -> !isOverSockets && !edge.link().isBlamed() && isOverdue(edge.link()))
+                .map(LinkEdge::asEvidence)
+                .toList();
+        List<SlowNode.Case> cases = cases(slow);
+        // A fault that most nodes have is not a node's fault.
+        return 2 * cases.size() > job.nodeCount()
+                ? new Outcome(
+                        List.of(),
+                        isOverSockets
+                                ? List.of()
+                                : slow.stream().map(LinkEdge::asEvidence).toList())
+                : new Outcome(cases, unplaced);
     }
 
-    private void attribute(TrainingJob job) {
-        if (!job.stragglers().links.anySlow) {
-            return;
-        }
-        Map<TrainingProcess, List<Edge>> byCulprit = new LinkedHashMap<>();
-        for (Edge edge : edges(job)) {
-            if (edge.link().slow) {
-                place(edge);
-                if (edge.link().blamed != 0) {
-                    TrainingProcess culprit =
-                            edge.link().blamed == edge.to().process().id()
-                                    ? edge.to().process()
-                                    : edge.from().process();
-                    byCulprit
-                            .computeIfAbsent(culprit, process -> new ArrayList<>())
-                            .add(edge);
-                }
-            }
-        }
-        byCulprit.forEach((process, edges) -> blamed.add(blame(process, edges)));
-    }
-
-    private List<Edge> edges(TrainingJob job) {
-        List<Edge> edges = new ArrayList<>();
+    private void collectEdges() {
         for (Communicator communicator : job.communicators()) {
             for (CommunicatorRank from : communicator.members()) {
                 from.links().forEach((peer, link) -> {
                     CommunicatorRank to = communicator.member(peer);
                     if (to != null && !from.isClosed() && Coverage.isCurrent(link, job)) {
-                        Edge edge = new Edge(from, to, link);
+                        LinkEdge edge = new LinkEdge(from, to, link);
                         edges.add(edge);
-                        ends(from).out().add(edge);
-                        ends(to).in().add(edge);
+                        ends(edge.sender()).out().add(edge);
+                        ends(edge.receiver()).in().add(edge);
                     }
                 });
             }
         }
-        return edges;
     }
 
-    private Ends ends(CommunicatorRank member) {
-        return ends.computeIfAbsent(member.process(), process -> new Ends(new ArrayList<>(), new ArrayList<>()));
+    private Ends ends(TrainingProcess process) {
+        return ends.computeIfAbsent(process, key -> new Ends(new ArrayList<>(), new ArrayList<>()));
     }
 
-    private void place(Edge edge) {
-        LinkState link = edge.link();
-        if (link.blamedOnNic) {
+    private void placeOnNic(LinkEdge edge) {
+        if (!edge.link().isBlamedOnNic()) {
+            Stream.of(edge.sender(), edge.receiver())
+                    .filter(this::isSlowNic)
+                    .findFirst()
+                    .ifPresent(process -> edge.link().blame(process, true));
+        }
+    }
+
+    /**
+     * In a ring A-B-C with bad NICs at A and C, both of B's links are slow too. So a NIC is blamed only if one of its slow
+     * links leads to a peer that also has a healthy link.
+     */
+    private boolean isSlowNic(TrainingProcess process) {
+        return ends(process).looksLikeSlowNic()
+                && ends(process)
+                        .all()
+                        .filter(edge -> edge.link().isSlow())
+                        .map(edge -> ends(edge.otherEnd(process)))
+                        .anyMatch(peer -> !peer.looksLikeSlowNic()
+                                && peer.all().anyMatch(edge -> !edge.link().isRising()));
+    }
+
+    private boolean computeIsRuledOut() {
+        return job.stragglers().slowNodes().stream()
+                        .noneMatch(node -> node.latest().cause() == Suspect.Cause.COMPUTE)
+                && job.stragglers().groups().values().stream()
+                        .noneMatch(group -> group.drift().hasReached(RISING))
+                && job.processes().stream()
+                        .allMatch(process -> Coverage.isCompared(process, job) && !mayBeLate(process));
+    }
+
+    private static boolean mayBeLate(TrainingProcess process) {
+        WorkState state = process.work();
+        if (state == null) {
+            return false;
+        }
+        SpikeTest spikes = state.spikes();
+        return state.work().hasReached(RISING) || (spikes != null && spikes.score() > 0 && spikes.spikes() > 1);
+    }
+
+    private static boolean haveANodeInCommon(List<LinkEdge> some) {
+        return some.isEmpty()
+                || Stream.of(some.get(0).from().node(), some.get(0).to().node())
+                        .anyMatch(node -> some.stream().allMatch(edge -> edge.touches(node)));
+    }
+
+    private void placeOneWay(LinkEdge edge) {
+        if (job.stragglers().slowNode(edge.to().node().instance(), Suspect.Cause.NETWORK) != null) {
+            // The links of a NIC that flaps need not be slow in the same windows.
+            edge.link().blame(edge.receiver(), false);
             return;
         }
-        CommunicatorRank nic = isSlowNic(edge.from()) ? edge.from() : isSlowNic(edge.to()) ? edge.to() : null;
-        if (nic != null) {
-            link.blamed = nic.process().id();
-            link.blamedOnNic = true;
-        } else if (link.blamed == 0) {
-            placeOneWay(edge);
-        }
-    }
-
-    /** One that lies between two slow NICs looks like a third, but has no slow link of its own. */
-    private boolean isSlowNic(CommunicatorRank member) {
-        return ends(member).looksLikeSlowNic()
-                && ends(member)
-                        .all()
-                        .anyMatch(edge -> edge.link().slow
-                                && !ends(otherEnd(edge, member)).looksLikeSlowNic()
-                                && hasHealthyLink(otherEnd(edge, member)));
-    }
-
-    private boolean hasHealthyLink(CommunicatorRank member) {
-        return ends(member).all().anyMatch(edge -> !edge.link().isRising());
-    }
-
-    private static CommunicatorRank otherEnd(Edge edge, CommunicatorRank member) {
-        return edge.from().process() == member.process() ? edge.to() : edge.from();
-    }
-
-    private void placeOneWay(Edge edge) {
-        LinkState link = edge.link();
-        Ends receiver = ends(edge.to());
+        Ends receiver = ends(edge.receiver());
         // The receiver's own links report at other moments, and may be about to show that it is the slow one.
-        long firstSeen = link.since + link.window;
-        boolean receiverSendsWell = receiver.out().stream()
-                        .noneMatch(out -> out.link().isRising())
-                && receiver.out().stream().anyMatch(out -> out.link().measuredAt - out.link().window / 2 >= firstSeen);
-        if (receiverSendsWell) {
+        long firstSeen = edge.link().since() + edge.link().window();
+        boolean receiverSendsWell = receiver.out().stream().map(LinkEdge::link).noneMatch(LinkState::isRising)
+                && receiver.out().stream()
+                        .map(LinkEdge::link)
+                        .anyMatch(out -> out.measuredAt() - out.window() / 2 >= firstSeen);
+        if (receiverSendsWell && !mayBeLate(edge.receiver())) {
             long senders = receiver.in().stream()
                     .filter(in -> in.link().isRising())
-                    .map(in -> in.from().process().node())
+                    .map(in -> in.from().node())
                     .distinct()
                     .count();
-            link.blamed = senders > 1
-                    ? edge.to().process().id()
-                    : edge.from().process().id();
-        } else if (tick.now() - link.since > Math.max(30 * SECOND, 4 * link.window)) {
-            unplaced.add(edge.asEvidence());
+            edge.link().blame(senders > 1 ? edge.receiver() : edge.sender(), false);
         }
     }
 
-    private Attribution blame(TrainingProcess process, List<Edge> edges) {
-        Edge worst = edges.stream()
-                .max(Comparator.comparingDouble(edge -> edge.link().lostShare))
-                .orElseThrow();
-        LinkState link = worst.link();
-        long since = edges.stream().mapToLong(edge -> edge.link().since).min().orElseThrow();
-        boolean nic = edges.stream().anyMatch(edge -> edge.link().blamedOnNic);
-        List<TrainingProcess> others = edges.stream()
-                .map(edge -> edge.from().process() == process
-                        ? edge.to().process()
-                        : edge.from().process())
-                .toList();
-        Confidence confidence =
-                nic ? Confidence.HIGH : TrainingJob.countNodes(others) > 1 ? Confidence.MEDIUM : Confidence.LOW;
-        String statement = (nic
-                        ? "Transfers both to and from " + Phrases.process(process)
-                        : worst.from().process() == process
-                                ? "Sends from " + Phrases.process(process) + " to " + Phrases.nodes(others)
-                                : "Sends to " + Phrases.process(process))
-                + " take " + Phrases.times(link.slowRatio) + " as long on the wire as the job's other links"
-                + (confidence == Confidence.LOW ? "; the fault may be at either end, or in between." : ".");
-        double unit = link.countsBytes() ? 1 << 20 : 1;
-        var slowness = new Suspect.Slowness(
-                Suspect.Cause.NETWORK,
-                Math.round(delayPerCollective(worst)),
-                link.slowRatio - 1,
-                link.countsBytes() ? "wire time, µs per MiB" : "wire time, µs per step",
-                unit * link.slowRatio * link.peerCost,
-                unit * link.peerCost);
-        boolean lasting = edges.stream().allMatch(edge -> edge.link().isRising())
-                && link.measuredAt - since >= tick.thresholds().drainAfter;
-        List<Evidence.SlowLink> quoted =
-                edges.stream().limit(MAX_QUOTED).map(Edge::asEvidence).toList();
-        return new Attribution(
-                process,
-                since,
-                link.lostShare,
-                slowness,
-                nic && lasting && !edges.stream().allMatch(Edge::crossesBlocks) ? Action.DRAIN : Action.INVESTIGATE,
-                confidence,
-                statement,
-                quoted);
+    private boolean isOverdue(LinkState link) {
+        return tick.now() - link.since() > Math.max(PLACING_TIMEOUT, PLACING_WINDOWS * link.window());
     }
 
-    private static double delayPerCollective(Edge edge) {
-        WindowHistory slicer = edge.from().communicator().slicer;
-        double pace = slicer == null ? Double.NaN : slicer.pace.since(edge.link().since);
-        return Double.isNaN(pace) ? edge.link().stepDelay() : edge.link().lostShare * pace;
+    private List<SlowNode.Case> cases(List<LinkEdge> slow) {
+        Map<Node, List<LinkEdge>> byNode = new LinkedHashMap<>();
+        for (LinkEdge edge : slow) {
+            if (edge.link().isBlamed()) {
+                byNode.computeIfAbsent(edge.blamed().node(), node -> new ArrayList<>())
+                        .add(edge);
+            }
+        }
+        return byNode.values().stream()
+                .map(its -> StragglerText.slowLinks(its, deservesDrain(its)))
+                .filter(this::costsTime)
+                .toList();
+    }
+
+    private boolean deservesDrain(List<LinkEdge> its) {
+        return !its.stream().allMatch(LinkEdge::crossesBlocks)
+                && its.stream()
+                        .map(LinkEdge::link)
+                        .anyMatch(link -> link.isBlamedOnNic()
+                                && link.lastSlowAt() - link.since() >= tick.thresholds().drainAfter);
+    }
+
+    /** A transfer that compute hides costs nothing, however slow. */
+    private boolean costsTime(SlowNode.Case suspect) {
+        PaceCheck pace = new PaceCheck(job, tick.thresholds());
+        if (job.stragglers().slowNode(suspect.suspect().instance(), Suspect.Cause.NETWORK) != null) {
+            return true;
+        }
+        if (isOverSockets) {
+            // A link that has always looked slow may only lead to a rank with more work.
+            return pace.slowedAt(suspect.since());
+        }
+        return pace.before(suspect.since()) == null
+                ? suspect.share() >= tick.thresholds().minCost
+                : pace.mayHaveSlowed(suspect.since());
     }
 }

@@ -1,33 +1,40 @@
 package dev.laggard.judge.internal.straggler;
 
+import static dev.laggard.settings.Durations.SECOND;
+
 import dev.laggard.judge.internal.explain.HardwareEvidence;
-import dev.laggard.judge.internal.explain.Suspects;
 import dev.laggard.judge.internal.incident.FindingBuffer;
 import dev.laggard.judge.internal.incident.Verdict;
-import dev.laggard.judge.internal.model.Communicator;
-import dev.laggard.judge.internal.model.Coverage;
 import dev.laggard.judge.internal.model.LostTime;
-import dev.laggard.judge.internal.model.Node;
+import dev.laggard.judge.internal.model.PaceHistory;
 import dev.laggard.judge.internal.model.Roster;
-import dev.laggard.judge.internal.model.Thresholds;
+import dev.laggard.judge.internal.model.SlowNode;
 import dev.laggard.judge.internal.model.Tick;
 import dev.laggard.judge.internal.model.TrainingJob;
 import dev.laggard.judge.internal.model.TrainingProcess;
-import dev.laggard.judge.internal.model.WindowHistory;
-import dev.laggard.verdict.Action;
-import dev.laggard.verdict.Evidence;
+import dev.laggard.judge.internal.model.WorkState;
+import dev.laggard.track.internal.Lap;
 import dev.laggard.verdict.Kind;
-import dev.laggard.verdict.Suspect;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 
-/** Judges which nodes slow a job: slices its time, compares ranks and links, and keeps the incident up to date. */
+/**
+ * Judges which nodes slow a job.
+ *
+ * <ol>
+ *   <li>{@link WindowCutter} cuts the ranks' samples into windows, and {@link PeerComparison} adds each to the ranks'
+ *       tests. {@link LinkComparison} does the same for links.
+ *   <li>{@link SlowRankRule} and {@link SlowLinkRule} decide who is at fault, and check that it costs the job time.
+ *   <li>{@link SuspectTracker} keeps those nodes named until they have been healthy for a while.
+ *   <li>{@link LostTime} takes the cost from the job's pace. {@link JobSlowdownRule} reports a loss of pace that no
+ *       suspect explains.
+ * </ol>
+ */
 public final class StragglerJudge {
-    private static final int MAX_STATEMENTS = 8;
+    /** With nothing new, a suspect may still have to be released for want of fresh evidence. */
+    private static final long REVIEW_EVERY = 60 * SECOND;
+    /** A fault is taken to go on while its last evidence is this fresh, plus two steps: a link's window and its delay. */
+    private static final long ONGOING = 15 * SECOND;
 
     private final Roster roster;
     private final Tick tick;
@@ -41,144 +48,112 @@ public final class StragglerJudge {
 
     /** Returns the job time newly lost. */
     public long judge(TrainingJob job) {
-        compareRanks(job);
-        LinkComparison.compare(job, tick);
-        // With nothing new, a suspect may still have to be dropped for want of fresh evidence.
-        if (job.stragglers().comparedAt != tick.now()
-                && job.stragglers().links.comparedAt != tick.now()
-                && !tick.isEvery(Coverage.STALE / 3)) {
+        boolean newLaps = timeLaps(job);
+        boolean newWindows = compareRanks(job);
+        boolean newLinks = LinkComparison.compare(job, tick);
+        if (!newLaps && !newWindows && !newLinks && !tick.isEvery(REVIEW_EVERY)) {
             return 0;
         }
-        SlowRankRule ranks = SlowRankRule.evaluate(job, tick);
-        SlowLinkRule slowLinks = SlowLinkRule.evaluate(job, tick);
-        List<TrainingProcess> unplaced = new ArrayList<>(ranks.unplaced);
-        List<Attribution> blames = new ArrayList<>();
-        for (List<Attribution> ofOneCause : List.of(ranks.blamed, slowLinks.blamed)) {
-            List<TrainingProcess> processes =
-                    ofOneCause.stream().map(Attribution::process).toList();
-            if (job.nodeCount() > 1 && 2 * TrainingJob.countNodes(processes) > job.nodeCount()) {
-                // A fault that most nodes have is not a node's fault.
-                unplaced.addAll(processes);
-            } else {
-                blames.addAll(ofOneCause);
-            }
-        }
+        SlowRankRule.Outcome ranks = new SlowRankRule(job, tick).evaluate();
+        SlowLinkRule.Outcome links = new SlowLinkRule(job, tick).evaluate();
+        List<SlowNode> named = new SuspectTracker(job, roster)
+                .update(Stream.concat(ranks.cases().stream(), links.cases().stream())
+                        .toList());
+
         job.lifecycle(findings)
-                .update(Kind.UNPLACED_SLOWDOWN, ImbalanceRules.unplaced(unplaced, slowLinks.unplaced, tick));
-        return report(job, blames);
+                .update(
+                        Kind.UNPLACED_SLOWDOWN,
+                        JobFindingText.unplaced(job, ranks.unplaced(), links.unplaced(), tick.now()));
+        long lost = named.isEmpty() ? clear(job) : report(job, named);
+        return lost + new JobSlowdownRule(job, tick, findings).review();
     }
 
-    private void compareRanks(TrainingJob job) {
-        Thresholds settings = tick.thresholds();
-        // A little under a step, so that a step of the usual length is enough.
-        long leastWall = Math.max(settings.minSlice, job.stepMicros() * 85 / 100);
-        for (Communicator communicator : job.communicators()) {
-            if (!communicator.takeNewMarks()) {
-                continue;
-            }
-            WindowHistory slicer = communicator.slicer == null ? new WindowHistory() : communicator.slicer;
-            communicator.slicer = slicer;
-            for (Window slice = WindowCutter.next(communicator, leastWall, tick.now());
-                    slice != null;
-                    slice = WindowCutter.next(communicator, leastWall, tick.now())) {
-                slicer.covered += slice.wall();
-                if (slicer.covered >= settings.warmUp) {
-                    slicer.pace.add(slice.lap(tick.now()));
-                    job.stragglers().comparedAt = new PeerComparison(job, slicer, slice, tick).run()
-                            ? tick.now()
-                            : job.stragglers().comparedAt;
+    private boolean timeLaps(TrainingJob job) {
+        PaceHistory pace = job.stragglers().pace();
+        for (TrainingProcess process : job.processes()) {
+            WorkState state = process.work();
+            if (state != null && !state.laps(tick.now()).isEmpty() && pace.listensTo(process, tick.now())) {
+                for (Lap lap : state.laps(tick.now())) {
+                    pace.add(process, lap, WindowCutter.toArrivalTime(process, lap.endTs(), tick.now()), tick.now());
                 }
+                return true;
             }
         }
+        return false;
     }
 
-    private long report(TrainingJob job, List<Attribution> blames) {
-        if (blames.isEmpty()) {
-            long lost = 0;
-            if (job.stragglers().toll != null) {
-                lost = job.stragglers().toll.charge(job, 0, tick.now());
-                job.lifecycle(findings)
-                        .charge(Kind.STRAGGLERS, job.stragglers().toll.finalCost(job));
-            }
-            end(job, "No suspected stragglers: the slow nodes no longer stand out, or are no longer measured.");
-            return lost;
+    private boolean compareRanks(TrainingJob job) {
+        List<Window> windows = new WindowCutter(job, tick).cut();
+        windows.forEach(window -> new PeerComparison(job, window, tick.thresholds()).run());
+        return !windows.isEmpty();
+    }
+
+    private long report(TrainingJob job, List<SlowNode> named) {
+        LostTime cost = job.stragglers().stragglerCost();
+        long onset =
+                named.stream().mapToLong(node -> node.latest().since()).min().orElseThrow();
+        boolean isReturn = cost != null && named.stream().anyMatch(node -> node.returns() > 0);
+        if (cost == null || !(isReturn || job.incidents().isOpen(Kind.STRAGGLERS))) {
+            cost = startCost(job, onset);
+            job.stragglers().setStragglerCost(cost);
         }
-        blames.sort(Comparator.comparingDouble(blame -> -blame.lostShare()));
-        Verdict verdict = HardwareEvidence.addTo(verdict(blames), roster, tick.now());
-        job.stragglers().toll = job.stragglers().toll == null
-                ? LostTime.from(job, verdict.since(), tick.thresholds().warmUp)
-                : job.stragglers().toll;
-        long lost = job.stragglers().toll.charge(job, blames.get(0).lostShare(), tick.now());
-        job.lifecycle(findings).raise(verdict, job.stragglers().toll.cost(job));
+        long lost = charge(job, cost, named);
+        Verdict verdict =
+                StragglerText.verdict(named, cost, plain -> HardwareEvidence.addTo(plain, roster, tick.now()));
+        if (isReturn) {
+            job.lifecycle(findings).reopen(verdict, job.cost(cost.share(), cost.micros()));
+        } else {
+            job.lifecycle(findings).raise(verdict, job.cost(cost.share(), cost.micros()));
+        }
+        return lost;
+    }
+
+    /** A suspect that is found late takes over the slowdown that it explains. */
+    private LostTime startCost(TrainingJob job, long onset) {
+        PaceCheck pace = new PaceCheck(job, tick.thresholds());
+        return LostTime.starting(
+                onset, pace.baselineEnd(onset), job.stragglers().pace(), pace.before(onset));
+    }
+
+    /** What the job newly lost is shared among the nodes that were slow last, by their measured excess. */
+    private long charge(TrainingJob job, LostTime cost, List<SlowNode> named) {
+        long until = named.stream()
+                .mapToLong(node -> node.latest().lastSlowAt())
+                .max()
+                .orElseThrow();
+        long fresh = ONGOING + 2 * job.stepMicros();
+        List<SlowNode> active = named.stream()
+                .filter(node -> until - node.latest().lastSlowAt()
+                        <= fresh + node.latest().interval())
+                .toList();
+        long longestDelay = named.stream()
+                .mapToLong(node -> node.latest().longestDelay())
+                .max()
+                .orElseThrow();
+        var slowdown = new LostTime.Slowdown(
+                until,
+                tick.now() - until <= fresh + 2 * longestDelay,
+                active.get(0).latest().share(),
+                longestDelay);
+        long lost = cost.charge(job.stragglers().pace(), slowdown, tick.now());
+        double shares =
+                active.stream().mapToDouble(node -> node.latest().share()).sum();
+        active.forEach(node -> node.charge(Math.round(lost * node.latest().share() / shares)));
+        return lost;
+    }
+
+    private long clear(TrainingJob job) {
+        LostTime cost = job.stragglers().stragglerCost();
+        long lost = 0;
+        if (cost != null && job.incidents().isOpen(Kind.STRAGGLERS)) {
+            lost = cost.settle();
+            job.lifecycle(findings).charge(Kind.STRAGGLERS, job.cost(cost.meanShare(), cost.micros()));
+        }
+        end(job, StragglerText.RECOVERED);
         return lost;
     }
 
     public void end(TrainingJob job, String why) {
         job.lifecycle(findings).clear(Kind.STRAGGLERS, why);
-        job.stragglers().toll = null;
-    }
-
-    /** @param blames worst first */
-    private static Verdict verdict(List<Attribution> blames) {
-        Map<Node, List<Attribution>> byNode = new LinkedHashMap<>();
-        blames.forEach(blame -> byNode.computeIfAbsent(blame.process().node(), node -> new ArrayList<>())
-                .add(blame));
-        List<Suspect> nodes =
-                byNode.values().stream().map(StragglerJudge::suspect).toList();
-        List<String> statements = new ArrayList<>();
-        byNode.values().stream()
-                .limit(MAX_STATEMENTS)
-                .flatMap(StragglerJudge::statements)
-                .forEach(statements::add);
-        Suspects.sharedPlace(nodes).ifPresent(statements::add);
-        List<Evidence.SlowLink> links = blames.stream()
-                .flatMap(blame -> blame.links().stream())
-                .limit(2 * MAX_STATEMENTS)
-                .toList();
-        return new Verdict(
-                        Kind.STRAGGLERS,
-                        blames.stream().mapToLong(Attribution::since).min().orElseThrow(),
-                        "Suspected stragglers detected.",
-                        List.of(),
-                        Action.INVESTIGATE,
-                        nodes.get(0).confidence(),
-                        new Evidence(statements, List.of(), links),
-                        nextSteps(blames))
-                .naming(nodes);
-    }
-
-    /** The worst rank for each cause speaks for its node. */
-    private static Stream<String> statements(List<Attribution> ofOneNode) {
-        Map<Suspect.Cause, String> byCause = new LinkedHashMap<>();
-        ofOneNode.forEach(blame -> byCause.putIfAbsent(blame.slowness().cause(), blame.statement()));
-        return byCause.values().stream();
-    }
-
-    private static Suspect suspect(List<Attribution> ofOneNode) {
-        Attribution worst = ofOneNode.get(0);
-        Action action = ofOneNode.stream()
-                .map(Attribution::action)
-                .max(Comparator.naturalOrder())
-                .orElseThrow();
-        List<TrainingProcess> processes =
-                ofOneNode.stream().map(Attribution::process).distinct().toList();
-        return Suspects.of(worst.process().node(), processes, worst.slowness(), action, worst.confidence());
-    }
-
-    private static List<String> nextSteps(List<Attribution> blames) {
-        Map<Suspect.Cause, String> steps = new LinkedHashMap<>();
-        for (Attribution blame : blames) {
-            String node = blame.process().node().name();
-            steps.putIfAbsent(
-                    blame.slowness().cause(),
-                    blame.slowness().cause() == Suspect.Cause.COMPUTE
-                            ? "On " + node
-                                    + ", check the GPU's clocks and temperature (nvidia-smi -q -d PERFORMANCE,TEMPERATURE), then the CPU load and the data loader."
-                            : "On " + node
-                                    + ", check the NIC's link speed and error counters, its cable and its switch port.");
-        }
-        List<String> all = new ArrayList<>(steps.values());
-        all.add("If the hardware is at fault, drain the node and restart the job without it at the next checkpoint.");
-        return all;
     }
 }

@@ -1,64 +1,38 @@
 package dev.laggard.judge.internal.straggler;
 
-import dev.laggard.judge.internal.model.CommunicatorRank;
-import dev.laggard.judge.internal.model.Throughput;
-import dev.laggard.track.Mark;
+import dev.laggard.judge.internal.model.TrainingProcess;
+import dev.laggard.judge.internal.model.WorkState;
+import dev.laggard.track.internal.WorkSample;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
 
 /**
- * What a communicator's ranks did between two marks that they share.
+ * What a job's processes did in one stretch of time, about a step long or more.
  *
- * @param wall its length in microseconds
- * @param collectives how many large collectives of the communicator it holds
+ * @param start in arrival time, like {@code end}
  */
-record Window(long wall, long collectives, List<Sample> samples) {
-    Throughput.Lap lap(long now) {
-        Sample any = samples.get(0);
-        return new Throughput.Lap(
-                now, any.member().node().clock().toArrivalTime(any.to().end(), now), wall, collectives);
+record Window(long start, long end, List<Sample> samples) {
+
+    record Sample(TrainingProcess process, WorkState state, WorkSample sums) {}
+
+    long micros() {
+        return end - start;
     }
 
-    record Sample(CommunicatorRank member, Mark from, Mark to) {
-        long wall() {
-            return to.end() - from.end();
+    /** The ranks that do the same work, by their role. */
+    SortedMap<Integer, List<Sample>> byRole() {
+        SortedMap<Integer, List<Sample>> groups = new TreeMap<>();
+        for (Sample sample : samples) {
+            groups.computeIfAbsent(role(sample.process(), sample.state()), role -> new ArrayList<>())
+                    .add(sample);
         }
+        return groups;
+    }
 
-        boolean isDated() {
-            return member.node().clock().isKnown();
-        }
-
-        /** Its end in arrival time, which all nodes share. */
-        long datedEnd() {
-            return to.end() + member.process().node().clock().offset();
-        }
-
-        long work() {
-            return to.work() - from.work();
-        }
-
-        long coarseWork() {
-            return to.coarseWork() - from.coarseWork();
-        }
-
-        long small() {
-            return to.small() - from.small();
-        }
-
-        long collectives() {
-            return to.collectives() - from.collectives();
-        }
-
-        long queued() {
-            return to.queued() - from.queued();
-        }
-
-        long elsewhere() {
-            return to.elsewhere() - from.elsewhere();
-        }
-
-        /** Equal for ranks that made the same calls in the same place of the pipeline. A gap in the records changes it. */
-        long role() {
-            return (to.pattern() - from.pattern()) * 31 + member.process().stage();
-        }
+    /** Ranks that time their small collectives count less as work than those that do not, so each has its own peers. */
+    static int role(TrainingProcess process, WorkState state) {
+        return 2 * (process.stage() + 1) + (state.hidesSmallCalls() ? 1 : 0);
     }
 }

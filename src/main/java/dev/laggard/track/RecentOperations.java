@@ -1,7 +1,7 @@
 package dev.laggard.track;
 
 /** The last few operations of a process, by which repeats are told from records that came out of order. */
-final class Tail {
+final class RecentOperations {
     private static final int LENGTH = 64;
     private static final int HASH_BITS = 24;
     /** A key keeps this much of its time, which is twelve days. */

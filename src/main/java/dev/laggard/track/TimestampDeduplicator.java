@@ -1,7 +1,7 @@
 package dev.laggard.track;
 
 /** Tells new timestamps from repeated ones, and follows a clock that was set back. */
-final class Recency {
+final class TimestampDeduplicator {
     private long latest;
     private long refused = Long.MAX_VALUE;
 

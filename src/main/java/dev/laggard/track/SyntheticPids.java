@@ -12,8 +12,8 @@ import java.util.stream.LongStream;
  * Stands in pids for a node's processes whose producer names none: a process is known by its ranks, and a heartbeat
  * shows which ranks belong together.
  */
-final class Nameless {
-    private static final int MOST_RANKS = 65_536;
+final class SyntheticPids {
+    private static final int MAX_RANKS = 65_536;
 
     private final Map<Long, Long> pidByRank = new HashMap<>();
     private long lastPid = Source.NO_PID;
@@ -48,7 +48,7 @@ final class Nameless {
     }
 
     private long bind(long rank, long pid) {
-        if (pidByRank.size() < MOST_RANKS || pidByRank.containsKey(rank)) {
+        if (pidByRank.size() < MAX_RANKS || pidByRank.containsKey(rank)) {
             pidByRank.put(rank, pid);
         }
         return pid;

@@ -1,0 +1,166 @@
+package dev.laggard.judge.internal.model;
+
+import static dev.laggard.settings.Durations.SECOND;
+
+import dev.laggard.judge.internal.stats.Quantiles;
+import dev.laggard.track.internal.Lap;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** A job's recent laps, which tell its pace. One process times them all, since its peers keep step with it. */
+public final class PaceHistory {
+    /** Five to ten minutes of quick steps. */
+    private static final int MAX_LAPS = 256;
+    /** The fewest laps whose spread says anything. */
+    private static final int MIN_BASELINE_LAPS = 4;
+    /** A lap this long, and this many times slower than the median, holds a pause such as a checkpoint. */
+    private static final long MIN_PAUSE = 4 * SECOND;
+
+    private static final double PAUSE_FACTOR = 3;
+    /** Another process takes over when the timer has been silent for this long and three laps. */
+    private static final long TIMER_TIMEOUT = 30 * SECOND;
+    /** An evaluation can have laps of another kind. Only when they last this long is the history given up for them. */
+    private static final long KIND_TIMEOUT = 300 * SECOND;
+    /** Until a history is this long, another kind of lap means that a better marker has been found. */
+    private static final long SETTLED = 30 * SECOND;
+
+    /** @param charged whether an incident has counted it, which keeps it out of later baselines */
+    public record TimedLap(long end, long micros, long calls, boolean charged) {
+        public long start() {
+            return end - micros;
+        }
+
+        public double pace() {
+            return (double) micros / calls;
+        }
+    }
+
+    /**
+     * The pace of some laps, pauses aside.
+     *
+     * @param spread the standard deviation of one lap's pace, as a fraction
+     * @param swing how far the job's progress strays from a steady pace, in microseconds. Laps that do not hold whole
+     *     steps have a large spread, but their errors cancel and do not add up
+     */
+    public record Pace(double microsPerCall, double spread, double swing, double micros, int laps) {
+        /** Needs at least one lap. */
+        public static Pace of(List<TimedLap> some) {
+            double median = Quantiles.sampled(some, TimedLap::pace).median();
+            List<TimedLap> usual = some.stream()
+                    .filter(lap -> lap.pace() <= PAUSE_FACTOR * median || lap.micros() < MIN_PAUSE)
+                    .toList();
+            double micros = usual.stream().mapToDouble(TimedLap::micros).sum();
+            double mean = micros / usual.stream().mapToDouble(TimedLap::calls).sum();
+            double squares = 0;
+            double behind = 0;
+            double behindSum = 0;
+            double behindSquares = 0;
+            for (TimedLap lap : usual) {
+                double late = (double) lap.micros() - mean * (double) lap.calls();
+                squares += late * late;
+                behind += late;
+                behindSum += behind;
+                behindSquares += behind * behind;
+            }
+            int count = usual.size();
+            double swing = Math.sqrt(Math.max(0, behindSquares / count - Math.pow(behindSum / count, 2)));
+            return new Pace(mean, Math.sqrt(squares * count) / micros, swing, micros, count);
+        }
+
+        /** The part of the time that is lost at this pace, against a healthy one. */
+        public double lossAgainst(Pace healthy) {
+            return 1 - healthy.microsPerCall / microsPerCall;
+        }
+
+        /** The standard error of that loss if nothing has changed. */
+        public double errorAgainst(Pace healthy) {
+            double ifIndependent = healthy.spread * Math.sqrt(1.0 / laps + 1.0 / healthy.laps);
+            return Math.min(ifIndependent, Math.sqrt(2) * healthy.swing * (1 / micros + 1 / healthy.micros));
+        }
+    }
+
+    private final List<TimedLap> laps = new ArrayList<>();
+    private long kind;
+    private int timerId;
+    private long timedAt;
+
+    /** Whether this process's laps are wanted. */
+    public boolean listensTo(TrainingProcess process, long now) {
+        long lastLap = laps.isEmpty() ? 0 : laps.get(laps.size() - 1).micros();
+        return process.id() == timerId || now - timedAt > TIMER_TIMEOUT + 3 * lastLap;
+    }
+
+    /** @param end the lap's end in arrival time */
+    public void add(TrainingProcess timer, Lap lap, long end, long now) {
+        timerId = timer.id();
+        timedAt = now;
+        if (lap.kind() != kind && !laps.isEmpty()) {
+            long known = lastEnd() - laps.get(0).start();
+            if (known > SETTLED && end - lastEnd() < Math.min(known, KIND_TIMEOUT)) {
+                return;
+            }
+            laps.clear();
+        }
+        kind = lap.kind();
+        // A new timer may tell of laps that the last one did.
+        if (end - lap.micros() / 2 > lastEnd()) {
+            if (laps.size() >= MAX_LAPS) {
+                laps.remove(0);
+            }
+            laps.add(new TimedLap(end, lap.micros(), lap.calls(), false));
+        }
+    }
+
+    /** Laps can be compared only while this stays the same. */
+    public long kind() {
+        return kind;
+    }
+
+    public long lastEnd() {
+        return laps.isEmpty() ? 0 : laps.get(laps.size() - 1).end();
+    }
+
+    /** The laps that lie mostly after a time. */
+    public List<TimedLap> after(long time) {
+        return laps.stream().filter(lap -> lap.end() - lap.micros() / 2 > time).toList();
+    }
+
+    /** The pace of the latest healthy laps between two times, or null if there are too few. */
+    public @Nullable Pace baseline(long from, long until, int maxLaps) {
+        return latest(lap -> !lap.charged(), from, until, maxLaps);
+    }
+
+    /** The same for any laps, also those of another slowdown. */
+    public @Nullable Pace paceUpTo(long from, long until, int maxLaps) {
+        return latest(lap -> true, from, until, maxLaps);
+    }
+
+    private @Nullable Pace latest(Predicate<TimedLap> counts, long from, long until, int maxLaps) {
+        List<TimedLap> healthy = laps.stream()
+                .filter(lap -> counts.test(lap) && lap.start() >= from && lap.end() <= until)
+                .toList();
+        return healthy.size() < MIN_BASELINE_LAPS
+                ? null
+                : Pace.of(healthy.subList(Math.max(0, healthy.size() - maxLaps), healthy.size()));
+    }
+
+    /** Marks as charged, and returns, the laps that end after one time and start before another. */
+    List<TimedLap> charge(long from, long until) {
+        List<TimedLap> due = new ArrayList<>();
+        for (int i = 0; i < laps.size(); i++) {
+            TimedLap lap = laps.get(i);
+            if (lap.end() > from && lap.start() < until) {
+                due.add(lap);
+                laps.set(i, new TimedLap(lap.end(), lap.micros(), lap.calls(), true));
+            }
+        }
+        return due;
+    }
+
+    /** Lets the present pace become the baseline. */
+    public void forget() {
+        laps.clear();
+    }
+}

@@ -1,0 +1,154 @@
+package dev.laggard.judge.internal.model;
+
+import dev.laggard.judge.internal.stats.Cusum;
+import dev.laggard.judge.internal.stats.SpikeTest;
+import dev.laggard.track.internal.CallSite;
+import dev.laggard.track.internal.Lap;
+import dev.laggard.track.internal.Timings;
+import dev.laggard.track.internal.WorkSample;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What is known of how fast one process does its own work. */
+public final class WorkState {
+    /** The means below are over about this many windows. */
+    private static final int MEMORY = 8;
+
+    private final SampleQueue samples = new SampleQueue();
+    private boolean hidesSmallCalls;
+
+    private final Cusum work = new Cusum();
+    private @Nullable Cusum lateness;
+    private @Nullable SpikeTest spikes;
+    private long comparedAt;
+
+    private long commonRunSince;
+    private long explainedAt;
+
+    private float busy;
+    private float microsPerCall;
+    private float hostBound;
+    private float minorWaitExcess;
+    private @Nullable DataExcuse dataExcuse;
+
+    /** This tick's laps, which the job's pace takes from one process only. */
+    private transient List<Lap> laps = List.of();
+
+    private transient long lapsAt;
+
+    void add(Timings timings, long now) {
+        hidesSmallCalls = timings.hidesSmallCalls();
+        if (timings.completeUpToTs() != 0) {
+            samples.add(timings, now);
+        }
+        laps = lapsAt == now
+                ? Stream.concat(laps.stream(), timings.laps().stream()).toList()
+                : timings.laps();
+        lapsAt = now;
+    }
+
+    public void noteWindow(WorkSample sample) {
+        int calls = Math.max(1, sample.counts().calls());
+        float weight = busy == 0 ? 1 : 1f / MEMORY;
+        busy += weight * ((float) sample.gap() / sample.span() - busy);
+        microsPerCall += weight * ((float) sample.span() / calls - microsPerCall);
+        int gaps = sample.sites().stream().mapToInt(CallSite::count).sum();
+        hostBound += gaps == 0 ? 0 : weight * ((float) sample.counts().hostBound() / gaps - hostBound);
+    }
+
+    /** Returns the recent mean, since a wait that straddles two windows makes one of them look long. */
+    public double smoothMinorWait(double excessShare) {
+        minorWaitExcess += ((float) excessShare - minorWaitExcess) / (MEMORY / 2f);
+        return minorWaitExcess;
+    }
+
+    public void noteComparison(long at) {
+        comparedAt = at;
+    }
+
+    /** The run of evidence that began then is shared by too many nodes to be a fault of this one. */
+    public void noteCommon(long since) {
+        commonRunSince = since;
+    }
+
+    /** Another rank, or its place in a tree, accounts for its evidence up to this time. */
+    public void noteExplained(long at) {
+        explainedAt = at;
+    }
+
+    public long explainedAt() {
+        return explainedAt;
+    }
+
+    public boolean isCommon(long since) {
+        return commonRunSince == since;
+    }
+
+    public SampleQueue samples() {
+        return samples;
+    }
+
+    public List<Lap> laps(long now) {
+        return lapsAt == now ? laps : List.of();
+    }
+
+    public boolean hidesSmallCalls() {
+        return hidesSmallCalls;
+    }
+
+    /** The test of its work at each call site. */
+    public Cusum work() {
+        return work;
+    }
+
+    /** The test of how late it enqueues its collectives; null unless that has been needed. */
+    public @Nullable Cusum lateness() {
+        return lateness;
+    }
+
+    public Cusum ensureLateness() {
+        lateness = lateness == null ? new Cusum() : lateness;
+        return lateness;
+    }
+
+    /** Null unless it has caused a sudden delay. */
+    public @Nullable SpikeTest spikes() {
+        return spikes;
+    }
+
+    public SpikeTest ensureSpikes() {
+        spikes = spikes == null ? new SpikeTest() : spikes;
+        return spikes;
+    }
+
+    /** The end of the last window in which a slow GPU here would have shown. */
+    public long comparedAt() {
+        return comparedAt;
+    }
+
+    /** The part of its time with no call in flight. */
+    public double busy() {
+        return busy;
+    }
+
+    /** The time from one of its collectives to the next. */
+    public double microsPerCall() {
+        return microsPerCall;
+    }
+
+    /** The part of its gaps that ended as soon as the CPU had enqueued the next call. */
+    public double hostBound() {
+        return hostBound;
+    }
+
+    /** Null unless it has taken part in an uneven all-to-all. */
+    public @Nullable DataExcuse dataExcuse() {
+        return dataExcuse;
+    }
+
+    public DataExcuse ensureDataExcuse() {
+        dataExcuse = dataExcuse == null ? new DataExcuse() : dataExcuse;
+        return dataExcuse;
+    }
+}

@@ -1,0 +1,92 @@
+package dev.laggard.judge.internal.straggler;
+
+import dev.laggard.judge.internal.model.Coverage;
+import dev.laggard.judge.internal.model.PeerGroup;
+import dev.laggard.judge.internal.model.SiteHistory;
+import dev.laggard.judge.internal.model.TrainingJob;
+import dev.laggard.judge.internal.model.TrainingProcess;
+import dev.laggard.judge.internal.stats.Cusum;
+import dev.laggard.judge.internal.stats.NoiseModel;
+import dev.laggard.judge.internal.stats.Quantiles;
+import dev.laggard.track.internal.CallSite;
+import dev.laggard.track.internal.WorkSample;
+import dev.laggard.verdict.Kind;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compares each group of peers, as a whole, with its own past. This is the only way to see a slow node that holds a whole
+ * pipeline stage. What the other groups have lost meanwhile is taken off, so a job that slows all over names nobody.
+ */
+final class OwnPastComparison {
+    /** Enough for a site's mean to be well within the noise of one window. */
+    private static final int MIN_PAST_WINDOWS = 5;
+    /** A group's past stops being learned once its test has reached this part of the threshold. */
+    private static final double SUSPICIOUS = 0.2;
+
+    private record Measured(PeerGroup group, List<Window.Sample> peers, WorkSample all, SiteComparison.Excess excess) {}
+
+    private final TrainingJob job;
+    private final Window window;
+    private final List<Measured> groups = new ArrayList<>();
+
+    OwnPastComparison(TrainingJob job, Window window) {
+        this.job = job;
+        this.window = window;
+    }
+
+    /** @param all the sum of the peers' samples */
+    void add(PeerGroup group, List<Window.Sample> peers, WorkSample all) {
+        if (peers.get(0).process().stage() != TrainingProcess.NO_STAGE) {
+            groups.add(new Measured(
+                    group,
+                    peers,
+                    all,
+                    SiteComparison.measure(all, group, (site, blocks) -> blocks ? past(group, site) : null)));
+        }
+    }
+
+    private static SiteComparison.@Nullable Usual past(PeerGroup group, CallSite site) {
+        SiteHistory history = group.site(site.key());
+        return history.pastWindows() < MIN_PAST_WINDOWS
+                ? null
+                : new SiteComparison.Usual(history.pastGap(), Double.NaN);
+    }
+
+    /** @param isWarm whether the job is past its warm-up, so that the window may count as its past */
+    void weigh(Cusum.Scale scale, boolean isWarm) {
+        List<Measured> known =
+                groups.stream().filter(one -> one.excess().own() > 0).toList();
+        if (known.size() > 1) {
+            Quantiles ratios = Quantiles.sampled(known, OwnPastComparison::ratio);
+            List<NoiseModel.Observation> observations = new ArrayList<>();
+            for (Measured one : known) {
+                double own = one.excess().own();
+                double lost = own * (ratio(one) - ratios.medianWithout(ratio(one)));
+                // Looking slow only because the others got faster is no fault.
+                lost = lost > 0 ? Math.min(lost, Math.max(0, one.excess().lost())) : lost;
+                observations.add(new NoiseModel.Observation(
+                        one.group().drift(), Readings.ofWork(new SiteComparison.Excess(lost, lost, own, 0))));
+                noteComparison(one.peers());
+            }
+            job.stragglers().driftNoise().weigh(observations, scale, window.start(), window.end());
+        }
+        for (Measured one : groups) {
+            if (isWarm && !job.incidents().isOpen(Kind.STRAGGLERS) && !one.group().drift().hasReached(SUSPICIOUS)) {
+                one.all().sites().forEach(site -> one.group().site(site.key()).addToPast(site));
+            }
+        }
+    }
+
+    private void noteComparison(List<Window.Sample> peers) {
+        if (peers.size() == 1 && !Coverage.mayHaveWaitedUnseen(peers.get(0).process())) {
+            peers.get(0).state().noteComparison(window.end());
+            job.stragglers().noteComparison(window.end());
+        }
+    }
+
+    private static double ratio(Measured one) {
+        return one.excess().lost() / one.excess().own();
+    }
+}

@@ -1,0 +1,146 @@
+package dev.laggard.judge.internal.straggler;
+
+import dev.laggard.judge.internal.model.Coverage;
+import dev.laggard.judge.internal.model.Node;
+import dev.laggard.judge.internal.model.SlowNode;
+import dev.laggard.judge.internal.model.Tick;
+import dev.laggard.judge.internal.model.TrainingJob;
+import dev.laggard.judge.internal.model.TrainingProcess;
+import dev.laggard.judge.internal.model.WorkState;
+import dev.laggard.judge.internal.stats.Cusum;
+import dev.laggard.judge.internal.stats.Quantiles;
+import dev.laggard.judge.internal.stats.SpikeTest;
+import dev.laggard.verdict.Suspect;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.LongPredicate;
+
+/**
+ * Lists the ranks whose tests have reached their thresholds and that cost the job time.
+ *
+ * <p>A rank's own work is exact, so it needs only that the job's pace does not contradict it. Lateness and a stage's own
+ * past are not, so the job must be seen to have slowed when they did. A rank that was named lately needs half the
+ * evidence, and no new proof of its cost.
+ */
+final class SlowRankFinder {
+    private static final double EVIDENCE_FOR_A_RETURN = 0.5;
+    /** By this part of its gaps, a rank follows its CPU more than its peers do. Tuned on the scorecard. */
+    private static final double HOST_BOUND_MARGIN = 0.2;
+
+    private final TrainingJob job;
+    private final Tick tick;
+    private final PaceCheck pace;
+
+    SlowRankFinder(TrainingJob job, Tick tick) {
+        this.job = job;
+        this.tick = tick;
+        this.pace = new PaceCheck(job, tick.thresholds());
+    }
+
+    /** Each process at most once, by the most exact measure that finds it. */
+    List<SlowRank> find() {
+        Set<Integer> rolesOnOneNode = rolesOnOneNode();
+        List<SlowRank> found = new ArrayList<>();
+        for (TrainingProcess process : job.processes()) {
+            WorkState state = process.work();
+            if (state == null) {
+                continue;
+            }
+            int role = Window.role(process, state);
+            Cusum drift =
+                    rolesOnOneNode.contains(role) ? job.stragglers().group(role).drift() : null;
+            SpikeTest spikes = state.spikes();
+            Cusum lateness = state.lateness();
+            boolean spiky = spikes != null && stands(spikes, process);
+            if (stands(
+                    state.work(),
+                    process,
+                    since -> isHostBound(process) || TreeRoot.includes(process)
+                            ? pace.slowedAt(since)
+                            : pace.mayHaveSlowed(since))) {
+                found.add(SlowRank.of(process, SlowRank.Measure.WORK, state.work()));
+            } else if (drift != null && stands(drift, process, pace::slowedAt)) {
+                found.add(SlowRank.of(process, SlowRank.Measure.OWN_PAST, drift));
+            } else if (spikes != null && spiky) {
+                found.add(SlowRank.of(process, spikes));
+            } else if (lateness != null && stands(lateness, process, pace::slowedAt) && !pace.hasRecovered()) {
+                found.add(SlowRank.of(process, SlowRank.Measure.LATENESS, lateness));
+            }
+        }
+        return found;
+    }
+
+    private boolean stands(Cusum test, TrainingProcess process, LongPredicate costsTime) {
+        if (!test.isConfirmed() && test.hasReached(EVIDENCE_FOR_A_RETURN) && isPastWarmUp(test.lastSlowAt())) {
+            if (wasNamedLately(process) || (test.hasReached(1) && costsTime.test(test.since()))) {
+                test.confirm();
+            }
+        }
+        return test.isConfirmed() && Coverage.isRecent(test.measuredAt(), job);
+    }
+
+    private boolean stands(SpikeTest test, TrainingProcess process) {
+        double part = wasNamedLately(process) ? EVIDENCE_FOR_A_RETURN : 1;
+        if (test.score() >= part * SpikeCounter.threshold(job, tick.thresholds())
+                && test.lostShare() >= tick.thresholds().minCost
+                && isPastWarmUp(test.lastSpikeAt())) {
+            test.confirm();
+        }
+        return test.isConfirmed();
+    }
+
+    private boolean wasNamedLately(TrainingProcess process) {
+        SlowNode known = job.stragglers().slowNode(process.node().instance(), Suspect.Cause.COMPUTE);
+        if (known == null) {
+            return false;
+        }
+        List<Suspect.Worker> named = known.latest().suspect().processes();
+        return named.isEmpty()
+                || named.stream().anyMatch(one -> one.pid() == process.source().pid());
+    }
+
+    /**
+     * Where the CPUs set the pace they drift apart, at no cost. The last one's calls follow its CPU, while the others'
+     * GPUs catch up after each wait, and so seem quicker.
+     */
+    private boolean isHostBound(TrainingProcess process) {
+        List<WorkState> all = job.processes().stream()
+                .map(TrainingProcess::work)
+                .filter(Objects::nonNull)
+                .toList();
+        double most = process.node().processes().stream()
+                .map(TrainingProcess::work)
+                .filter(Objects::nonNull)
+                .mapToDouble(WorkState::hostBound)
+                .max()
+                .orElse(0);
+        return most - Quantiles.sampled(all, WorkState::hostBound).lowerMedian() > HOST_BOUND_MARGIN;
+    }
+
+    /** A cold cache or a compilation slows one node for a while, so evidence must go on after the warm-up. */
+    private boolean isPastWarmUp(long lastSlowAt) {
+        return lastSlowAt - job.firstSeen() > tick.thresholds().warmUp + 2 * job.stepMicros();
+    }
+
+    /** The pipeline stages that have no peer on another node. */
+    private Set<Integer> rolesOnOneNode() {
+        Map<Integer, Node> firstNode = new HashMap<>();
+        Set<Integer> spread = new HashSet<>();
+        for (TrainingProcess process : job.processes()) {
+            WorkState state = process.work();
+            if (state != null && process.stage() != TrainingProcess.NO_STAGE) {
+                int role = Window.role(process, state);
+                if (firstNode.computeIfAbsent(role, key -> process.node()) != process.node()) {
+                    spread.add(role);
+                }
+            }
+        }
+        firstNode.keySet().removeAll(spread);
+        return firstNode.keySet();
+    }
+}

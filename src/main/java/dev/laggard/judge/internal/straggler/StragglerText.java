@@ -1,0 +1,226 @@
+package dev.laggard.judge.internal.straggler;
+
+import dev.laggard.judge.internal.explain.Phrases;
+import dev.laggard.judge.internal.explain.Suspects;
+import dev.laggard.judge.internal.incident.Verdict;
+import dev.laggard.judge.internal.model.Coverage;
+import dev.laggard.judge.internal.model.LinkState;
+import dev.laggard.judge.internal.model.LostTime;
+import dev.laggard.judge.internal.model.SlowNode;
+import dev.laggard.judge.internal.model.TrainingJob;
+import dev.laggard.judge.internal.model.TrainingProcess;
+import dev.laggard.judge.internal.model.WorkState;
+import dev.laggard.judge.internal.stats.Cusum;
+import dev.laggard.judge.internal.stats.SpikeTest;
+import dev.laggard.verdict.Action;
+import dev.laggard.verdict.Confidence;
+import dev.laggard.verdict.Evidence;
+import dev.laggard.verdict.Kind;
+import dev.laggard.verdict.Suspect;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
+
+/** Puts the case against each slow node, and the straggler incident, into words. */
+final class StragglerText {
+    static final String RECOVERED =
+            "No suspected stragglers: the slow nodes no longer stand out, or are no longer measured.";
+
+    private static final int MAX_STATEMENTS = 8;
+    private static final int MAX_LINKS_OF_A_NODE = 4;
+    private static final int MAX_LINKS = 16;
+    private static final double MS_PER_SECOND = 1e3;
+    private static final double MIB = 1 << 20;
+
+    private StragglerText() {}
+
+    /** @param named empty if only the node can be told */
+    static SlowNode.Case slowRanks(SlowRank worst, List<TrainingProcess> named, long onset, double share) {
+        Cusum.Reading figures = worst.figures();
+        SpikeTest spikes = worst.spikes();
+        long delay = Math.round(worst.share() * microsPerCall(worst.process()));
+        String who = named.isEmpty()
+                ? "A GPU or the host of " + worst.node().name()
+                : Phrases.capitalised(Phrases.process(worst.process()));
+        String statement = who
+                + switch (worst.measure()) {
+                    case WORK -> " takes " + longer(figures) + " longer than its peers for its own work between calls.";
+                    case OWN_PAST ->
+                        " takes " + longer(figures)
+                                + " longer for its own work than it did before, while the other pipeline stages do not.";
+                    case SPIKES ->
+                        " has held up its peers "
+                                + Objects.requireNonNull(spikes).spikes() + " times, for about "
+                                + Phrases.time(spikes.meanMicros()) + " every " + Phrases.time(spikes.interval()) + ".";
+                    case LATENESS ->
+                        " reaches each collective " + Phrases.time(delay)
+                                + " after its peers, and the job slowed when that began.";
+                }
+                + (named.isEmpty() ? " The records cannot tell which of its ranks." : "");
+        String measure = switch (worst.measure()) {
+            case WORK, OWN_PAST -> "own work, ms per second";
+            case SPIKES -> "sudden delays, ms per second";
+            case LATENESS -> "time in collectives, ms per second";
+        };
+        var slowness = new Suspect.Slowness(
+                Suspect.Cause.COMPUTE,
+                delay,
+                Math.expm1(figures.excess()),
+                measure,
+                MS_PER_SECOND * figures.own(),
+                MS_PER_SECOND * figures.peers());
+        boolean exact =
+                worst.measure() == SlowRank.Measure.WORK && !Coverage.any(worst.process(), Coverage::lacksArrivals);
+        Suspect suspect = Suspects.of(
+                worst.node(), named, slowness, Action.INVESTIGATE, exact ? Confidence.HIGH : Confidence.MEDIUM);
+        return new SlowNode.Case(
+                suspect,
+                statement,
+                List.of(),
+                onset,
+                worst.lastSlowAt(),
+                share,
+                spikes == null ? 0 : spikes.longestMicros(),
+                spikes == null ? 0 : spikes.interval());
+    }
+
+    private static String longer(Cusum.Reading figures) {
+        return Phrases.percent(figures.peers() > 0 ? figures.own() / figures.peers() - 1 : figures.lostShare());
+    }
+
+    private static double microsPerCall(TrainingProcess process) {
+        WorkState state = process.work();
+        return state == null ? 0 : state.microsPerCall();
+    }
+
+    /** @param edges the slow links that are held against the processes of one node */
+    static SlowNode.Case slowLinks(List<LinkEdge> edges, boolean drain) {
+        LinkEdge worst = Collections.max(
+                edges, Comparator.comparingDouble(edge -> edge.link().lostShare()));
+        LinkState link = worst.link();
+        TrainingProcess culprit = worst.blamed();
+        List<TrainingProcess> others =
+                edges.stream().map(edge -> edge.otherEnd(edge.blamed())).toList();
+        boolean nic = edges.stream().anyMatch(edge -> edge.link().isBlamedOnNic());
+        Confidence confidence =
+                nic ? Confidence.HIGH : TrainingJob.countNodes(others) > 1 ? Confidence.MEDIUM : Confidence.LOW;
+        String which = nic
+                ? "Transfers both to and from " + Phrases.process(culprit)
+                : worst.sender() == culprit
+                        ? "Sends from " + Phrases.process(culprit) + " to " + Phrases.nodes(others)
+                        : "Sends to " + Phrases.process(culprit);
+        String statement = which + " take " + Phrases.times(link.slowRatio())
+                + " as long on the wire as the job's other links"
+                + (confidence == Confidence.LOW ? "; the fault may be at either end, or in between." : ".");
+        double perCall = microsPerCall(worst.sender());
+        double unit = link.countsBytes() ? MIB : 1;
+        var slowness = new Suspect.Slowness(
+                Suspect.Cause.NETWORK,
+                Math.round(perCall == 0 ? link.stepDelay() : link.lostShare() * perCall),
+                link.slowRatio() - 1,
+                link.countsBytes() ? "wire time, µs per MiB" : "wire time, µs per step",
+                unit * link.slowRatio() * link.peerCost(),
+                unit * link.peerCost());
+        List<TrainingProcess> blamed =
+                edges.stream().map(LinkEdge::blamed).distinct().toList();
+        return new SlowNode.Case(
+                Suspects.of(culprit.node(), blamed, slowness, drain ? Action.DRAIN : Action.INVESTIGATE, confidence),
+                statement,
+                edges.stream()
+                        .limit(MAX_LINKS_OF_A_NODE)
+                        .map(LinkEdge::asEvidence)
+                        .toList(),
+                edges.stream().mapToLong(edge -> edge.link().since()).min().orElseThrow(),
+                edges.stream().mapToLong(edge -> edge.link().lastSlowAt()).max().orElseThrow(),
+                share(edges, worst),
+                0,
+                0);
+    }
+
+    /** A NIC's sends to several peers take turns, so their delays add up. */
+    private static double share(List<LinkEdge> edges, LinkEdge worst) {
+        double sends = edges.stream()
+                .filter(edge -> edge.sender() == worst.sender())
+                .mapToDouble(edge -> edge.link().lostShare())
+                .sum();
+        return Math.min(1, sends);
+    }
+
+    /** @param named worst first */
+    static Verdict verdict(List<SlowNode> named, LostTime cost, UnaryOperator<Verdict> withHardware) {
+        Map<String, List<SlowNode>> byNode = new LinkedHashMap<>();
+        named.forEach(slow -> byNode.computeIfAbsent(slow.latest().suspect().instance(), key -> new ArrayList<>())
+                .add(slow));
+        List<Suspect> nodes =
+                byNode.values().stream().map(StragglerText::suspect).toList();
+        List<String> statements = new ArrayList<>();
+        named.stream()
+                .limit(MAX_STATEMENTS)
+                .forEach(slow -> statements.add(slow.latest().statement()));
+        Suspects.sharedPlace(nodes).ifPresent(statements::add);
+        List<Evidence.SlowLink> links = named.stream()
+                .flatMap(slow -> slow.latest().links().stream())
+                .limit(MAX_LINKS)
+                .toList();
+        Verdict verdict = withHardware.apply(new Verdict(
+                        Kind.STRAGGLERS,
+                        cost.since(),
+                        "Suspected stragglers detected.",
+                        List.of(),
+                        Action.INVESTIGATE,
+                        nodes.get(0).confidence(),
+                        new Evidence(statements, List.of(), links),
+                        List.of())
+                .naming(nodes));
+        return verdict.advising(nextSteps(verdict.nodes()));
+    }
+
+    /** A node that is slow for both causes is described by the worse. */
+    private static Suspect suspect(List<SlowNode> causes) {
+        Action action = causes.stream()
+                .map(slow -> slow.latest().suspect().action())
+                .max(Comparator.naturalOrder())
+                .orElseThrow();
+        var impact = new Suspect.Impact(
+                causes.stream().mapToLong(SlowNode::start).min().orElseThrow(),
+                causes.stream().mapToLong(SlowNode::lostMicros).sum());
+        Suspect worst = causes.get(0).latest().suspect();
+        return Suspects.amended(worst, action, worst.hardware(), impact);
+    }
+
+    private static List<String> nextSteps(List<Suspect> nodes) {
+        List<String> steps = new ArrayList<>();
+        List<String> toDrain = nodes.stream()
+                .filter(node -> node.action() == Action.DRAIN)
+                .map(Suspects::name)
+                .toList();
+        if (!toDrain.isEmpty()) {
+            steps.add("Drain " + Phrases.list(toDrain) + ", and restart the job without "
+                    + (toDrain.size() == 1 ? "it" : "them") + " at the next checkpoint.");
+        }
+        Map<Suspect.Cause, String> checks = new LinkedHashMap<>();
+        for (Suspect node : nodes) {
+            Suspect.Cause cause = Objects.requireNonNull(node.slowness()).cause();
+            checks.putIfAbsent(cause, "On " + Suspects.name(node) + ", check " + whatToCheck(cause) + ".");
+        }
+        steps.addAll(checks.values());
+        if (toDrain.isEmpty()) {
+            steps.add(
+                    "If the hardware is at fault, drain the node and restart the job without it at the next checkpoint.");
+        }
+        return steps;
+    }
+
+    private static String whatToCheck(Suspect.Cause cause) {
+        return switch (cause) {
+            case COMPUTE ->
+                "the GPU's clocks and temperature (nvidia-smi -q -d PERFORMANCE,TEMPERATURE), then the CPU load and the data loader";
+            case NETWORK -> "the NIC's link speed and error counters, its cable and its switch port";
+        };
+    }
+}
