@@ -94,7 +94,8 @@ final class Exchange {
 
     /** Sizes tell a pipeline's calls from a ring's, but in an all-to-all they vary by rank. Collectives' kinds are positive. */
     private int kind() {
-        boolean isEven = sends <= MAX_PIPELINE_SENDS && (receives == 0 || receivedBytes / receives == sentBytes / sends);
+        boolean isEven =
+                sends <= MAX_PIPELINE_SENDS && (receives == 0 || receivedBytes / receives == sentBytes / sends);
         return isEven ? -1 - Long.numberOfLeadingZeros(sentBytes / sends) : -1;
     }
 }

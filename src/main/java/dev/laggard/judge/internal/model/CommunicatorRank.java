@@ -97,7 +97,8 @@ public final class CommunicatorRank {
         if (links.size() >= Limits.LINKS_PER_PROCESS && !links.containsKey(link.peer())) {
             return false;
         }
-        links.computeIfAbsent(link.peer(), peer -> process.linkMemory().newLink(rank, peer, now)).measure(link, now);
+        links.computeIfAbsent(link.peer(), peer -> process.linkMemory().newLink(rank, peer, now))
+                .measure(link, now);
         return true;
     }
 

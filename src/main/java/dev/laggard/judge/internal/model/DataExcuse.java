@@ -4,16 +4,18 @@ package dev.laggard.judge.internal.model;
  * How much of a rank's excess work comes from getting more data than its peers in all-to-all.
  *
  * <p>Its uneven bytes bound that, loosely, since only part of its work grows with its data. Once the rank has been seen
- * healthy, the excuse is no more than the excess that it had then, and what its bytes have grown since.
+ * healthy, and while its bytes stay as they were, the excuse is no more than the excess that it had then.
  */
 public final class DataExcuse {
     private static final int MIN_WINDOWS = 6;
     private static final int MEMORY = 24;
     private static final int RECENT = 3;
-    /** The bytes grow more slowly than the work does while a rank goes from cold to hot. Tuned on the scorecard. */
-    private static final double GROWTH = 3;
+    /** A hot rank also waits longer for its own transfers. Tuned on the scorecard. */
+    private static final double MARGIN = 1.3;
+    /** One window's bytes have grown beyond this factor. Tuned on the scorecard. */
+    private static final double SUDDEN_GROWTH = 1.6;
     /** Routing changes from step to step, so the bytes have grown only beyond this factor. Tuned on the scorecard. */
-    private static final double BOUND_NOISE = 1.3;
+    private static final double BOUND_NOISE = 1.2;
 
     private float usualExcess;
     private float usualBound;
@@ -27,21 +29,20 @@ public final class DataExcuse {
      * @param excess its work beyond its peers', and {@code bound} the most that its bytes can account for
      */
     public double apply(double excess, double bound, boolean isHealthy) {
-        double excuse = windows < MIN_WINDOWS
-                ? bound
-                : Math.min(bound, Math.max(0, usualExcess) + GROWTH * Math.max(0, bound - BOUND_NOISE * usualBound));
+        recentBound += (float) (bound - recentBound) / RECENT;
+        boolean isUsual = !mayHaveGrown() && bound <= SUDDEN_GROWTH * usualBound;
+        double excuse = isUsual ? Math.min(bound, Math.max(0, usualExcess)) : MARGIN * bound;
         if (isHealthy) {
             windows = Math.min(MEMORY, windows + 1);
             usualExcess += (float) (excess - usualExcess) / windows;
             usualBound += (float) (bound - usualBound) / windows;
         }
-        recentBound += (float) (bound - recentBound) / RECENT;
         used += (float) (Math.max(0, Math.min(excuse, excess)) - used) / MEMORY;
         return excuse;
     }
 
     /** Whether its bytes are more uneven than they were, or have not been seen for long enough to tell. */
-    public boolean mayHaveGrown() {
+    private boolean mayHaveGrown() {
         return windows < MIN_WINDOWS || recentBound > BOUND_NOISE * usualBound;
     }
 

@@ -96,10 +96,10 @@ public final class NoiseModel {
      * @param least the scale if there were no noise; its sigma is ignored
      */
     public void weigh(List<Observation> observations, Cusum.Scale least, long windowStart, long windowEnd) {
-        List<Observation> usual = observations.stream().filter(Observation::isUsual).toList();
+        List<Observation> usual =
+                observations.stream().filter(Observation::isUsual).toList();
         if (usual.size() >= MIN_RANKS_FOR_SPREAD) {
-            addSpread(Quantiles.sampled(usual, one -> one.reading().excess())
-                    .lowerSpread());
+            addSpread(Quantiles.sampled(usual, one -> one.reading().excess()).lowerSpread());
         }
         overOne.add(observations, 1);
         overTwo.add(observations, 2);

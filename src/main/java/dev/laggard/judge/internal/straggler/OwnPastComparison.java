@@ -73,7 +73,9 @@ final class OwnPastComparison {
             job.stragglers().driftNoise().weigh(observations, scale, window.start(), window.end());
         }
         for (Measured one : groups) {
-            if (isWarm && !job.incidents().isOpen(Kind.STRAGGLERS) && !one.group().drift().hasReached(SUSPICIOUS)) {
+            if (isWarm
+                    && !job.incidents().isOpen(Kind.STRAGGLERS)
+                    && !one.group().drift().hasReached(SUSPICIOUS)) {
                 one.all().sites().forEach(site -> one.group().site(site.key()).addToPast(site));
             }
         }

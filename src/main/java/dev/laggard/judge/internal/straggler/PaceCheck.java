@@ -4,6 +4,7 @@ import dev.laggard.judge.internal.model.LostTime;
 import dev.laggard.judge.internal.model.PaceHistory;
 import dev.laggard.judge.internal.model.Thresholds;
 import dev.laggard.judge.internal.model.TrainingJob;
+import dev.laggard.judge.internal.stats.Cusum;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -53,16 +54,29 @@ final class PaceCheck {
 
     /** Whether the job became slower just then, beyond chance, and still is. */
     boolean slowedAt(long since) {
-        PaceHistory.Pace healthy = history.paceUpTo(job.firstSeen() + thresholds.warmUp, baselineEnd(since), RECENT_LAPS);
+        return lossAt(since) > 0;
+    }
+
+    /** Whether that is so, and a rank's lateness is enough to be the cause of all of it. */
+    boolean slowedBy(Cusum lateness) {
+        double loss = lossAt(lateness.since());
+        return loss > 0 && Math.min(lateness.figures().lostShare(), Math.expm1(lateness.level())) >= loss;
+    }
+
+    private double lossAt(long since) {
+        PaceHistory.Pace healthy =
+                history.paceUpTo(job.firstSeen() + thresholds.warmUp, baselineEnd(since), RECENT_LAPS);
         List<PaceHistory.TimedLap> laps = history.after(since);
         if (healthy == null || laps.size() < 2) {
-            return false;
+            return 0;
         }
         PaceHistory.Pace all = PaceHistory.Pace.of(laps);
         double loss = all.lossAgainst(healthy);
         double atOnset = Math.max(lossIn(laps, 0, healthy), lossIn(laps, ONSET_LAPS, healthy));
-        return loss >= Math.max(thresholds.minCost, SIGMAS * all.errorAgainst(healthy)) && atOnset >= loss / 2
+        boolean slowed = loss >= Math.max(thresholds.minCost, SIGMAS * all.errorAgainst(healthy))
+                && atOnset >= loss / 2
                 && lossIn(laps, Math.max(0, laps.size() - ONSET_LAPS), healthy) >= loss / 2;
+        return slowed ? loss : 0;
     }
 
     private static double lossIn(List<PaceHistory.TimedLap> laps, int from, PaceHistory.Pace healthy) {

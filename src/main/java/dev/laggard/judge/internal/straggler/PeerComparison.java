@@ -3,7 +3,6 @@ package dev.laggard.judge.internal.straggler;
 import static dev.laggard.settings.Durations.SECOND;
 
 import dev.laggard.judge.internal.model.Coverage;
-import dev.laggard.judge.internal.model.DataExcuse;
 import dev.laggard.judge.internal.model.PeerGroup;
 import dev.laggard.judge.internal.model.Thresholds;
 import dev.laggard.judge.internal.model.TrainingJob;
@@ -24,7 +23,8 @@ import java.util.Map;
  *   <li>its own work, by {@link SiteComparison};
  *   <li>its sudden delays, by {@link SpikeCounter};
  *   <li>its lateness, for when its work is hidden: the records do not show the GPU's arrivals, or its peers are so far
- *       ahead that all their calls are queued. Lateness says who is last, and not whether that matters.
+ *       ahead that all their calls are queued. Lateness says who is last, and not whether that matters, so it is not
+ *       tested where uneven all-to-all can make a rank last.
  * </ul>
  */
 final class PeerComparison {
@@ -99,7 +99,8 @@ final class PeerComparison {
             if (testsLateness) {
                 Cusum.Reading reading = queued != null
                         ? Readings.ofEnqueues(sample.sums(), queued)
-                        : Readings.ofArrivals(sample.sums(), hasMoreData(state) ? 0 : reference.gapExcess(sample), measured.waited());
+                        : Readings.ofArrivals(
+                                sample.sums(), state.dataExcuse() != null ? 0 : reference.gapExcess(sample), measured.waited());
                 lateness.add(new NoiseModel.Observation(state.ensureLateness(), reading));
             }
             if (testsLateness || excess.own() > 0) {
@@ -122,11 +123,6 @@ final class PeerComparison {
                 ? 0
                 : state.ensureDataExcuse()
                         .apply(excess.lost(), bound, !state.work().hasReached(SUSPICIOUS));
-    }
-
-    private static boolean hasMoreData(WorkState state) {
-        DataExcuse excuse = state.dataExcuse();
-        return excuse != null && excuse.mayHaveGrown();
     }
 
     private void noteComparison(Window.Sample sample) {

@@ -1,5 +1,7 @@
 package dev.laggard.judge.internal.straggler;
 
+import static dev.laggard.settings.Durations.SECOND;
+
 import dev.laggard.judge.internal.model.Coverage;
 import dev.laggard.judge.internal.model.Node;
 import dev.laggard.judge.internal.model.SlowNode;
@@ -31,6 +33,12 @@ final class SlowRankFinder {
     private static final double EVIDENCE_FOR_A_RETURN = 0.5;
     /** By this part of its gaps, a rank follows its CPU more than its peers do. Tuned on the scorecard. */
     private static final double HOST_BOUND_MARGIN = 0.2;
+    /** Lateness must last this long, and this many steps. Tuned on the scorecard, like the next. */
+    private static final long MIN_LATE = 15 * SECOND;
+
+    private static final int MIN_LATE_STEPS = 7;
+    /** Peers that a slow host holds up have most of their calls queued, which takes a lateness like this. */
+    private static final double MIN_HOST_LATENESS = 0.35;
 
     private final TrainingJob job;
     private final Tick tick;
@@ -68,7 +76,7 @@ final class SlowRankFinder {
                 found.add(SlowRank.of(process, SlowRank.Measure.OWN_PAST, drift));
             } else if (spikes != null && spiky) {
                 found.add(SlowRank.of(process, spikes));
-            } else if (lateness != null && stands(lateness, process, pace::slowedAt) && !pace.hasRecovered()) {
+            } else if (lateness != null && stands(lateness, process, since -> isLastingly(lateness, process) && pace.slowedBy(lateness)) && !pace.hasRecovered()) {
                 found.add(SlowRank.of(process, SlowRank.Measure.LATENESS, lateness));
             }
         }
@@ -92,6 +100,12 @@ final class SlowRankFinder {
             test.confirm();
         }
         return test.isConfirmed();
+    }
+
+    /** Noise that delays any rank puts one last for a few steps, and a CPU that drifts stays only a little behind. */
+    private boolean isLastingly(Cusum lateness, TrainingProcess process) {
+        return lateness.lastSlowAt() - lateness.since() >= Math.max(MIN_LATE, MIN_LATE_STEPS * job.stepMicros())
+                && (!isHostBound(process) || lateness.figures().lostShare() >= MIN_HOST_LATENESS);
     }
 
     private boolean wasNamedLately(TrainingProcess process) {

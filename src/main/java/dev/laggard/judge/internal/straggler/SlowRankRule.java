@@ -68,7 +68,8 @@ final class SlowRankRule {
         if (found.isEmpty()) {
             return new Outcome(List.of(), List.of());
         }
-        Map<Node, Double> byWork = risingShares(WorkState::work, test -> test.figures().lostShare());
+        Map<Node, Double> byWork =
+                risingShares(WorkState::work, test -> test.figures().lostShare());
         Map<Node, Double> byLateness = risingShares(WorkState::lateness, test -> Math.expm1(test.level()));
         found.stream()
                 .filter(rank -> isExplained(rank, byWork, byLateness) || isLateTreeRoot(rank, byWork))
@@ -76,7 +77,8 @@ final class SlowRankRule {
         // A victim's evidence outlasts its culprit's by a few windows, so it must go on well beyond that.
         long afterwards = Math.max(AFTERWARDS, AFTERWARDS_STEPS * job.stepMicros());
         Map<Boolean, List<SlowRank>> byWaitedUnseen = found.stream()
-                .filter(rank -> rank.lastSlowAt() - rank.state().explainedAt() > (isNamed(rank.node()) ? 0 : afterwards))
+                .filter(rank ->
+                        rank.lastSlowAt() - rank.state().explainedAt() > (isNamed(rank.node()) ? 0 : afterwards))
                 .collect(Collectors.partitioningBy(rank -> Coverage.mayHaveWaitedUnseen(rank.process())));
         List<SlowRank> unplaced = new ArrayList<>(byWaitedUnseen.getOrDefault(true, List.of()));
 
@@ -96,7 +98,8 @@ final class SlowRankRule {
     }
 
     /** For each node with a test that is rising or higher, the greatest share of the time that one has measured. */
-    private Map<Node, Double> risingShares(Function<WorkState, @Nullable Cusum> measure, ToDoubleFunction<Cusum> share) {
+    private Map<Node, Double> risingShares(
+            Function<WorkState, @Nullable Cusum> measure, ToDoubleFunction<Cusum> share) {
         Map<Node, Double> shares = new HashMap<>();
         for (TrainingProcess process : job.processes()) {
             WorkState state = process.work();
@@ -210,15 +213,18 @@ final class SlowRankRule {
         List<SlowRank> alike =
                 ranks.stream().filter(rank -> rank.measure() == best).toList();
         SlowRank worst = Collections.max(alike, Comparator.comparingDouble(SlowRank::share));
+        // Ranks that are all alike may be waiting for one of them in calls that CoMMA does not record.
+        boolean wholeNode = alike.size() > 1 && alike.size() == worst.node().processes().size();
         List<TrainingProcess> named =
-                tellsRanks(worst) ? alike.stream().map(SlowRank::process).toList() : List.of();
+                tellsRanks(worst) && !wholeNode ? alike.stream().map(SlowRank::process).toList() : List.of();
         // Without it, the job would still wait for whichever healthy rank is slowest at each step.
         double slack = best == SlowRank.Measure.WORK
                 ? job.stragglers()
                         .group(Window.role(worst.process(), worst.state()))
                         .imbalance()
                 : 0;
-        return StragglerText.slowRanks(worst, named, onset(worst), Math.max(worst.share() / EXPLAINS, worst.share() - slack));
+        return StragglerText.slowRanks(
+                worst, named, onset(worst), Math.max(worst.share() / EXPLAINS, worst.share() - slack));
     }
 
     /** A fault that comes and goes began with its first delay, and not with its latest spell. */

@@ -43,7 +43,12 @@ final class SpikeCounter {
         this.job = job;
         this.window = window;
         this.thresholds = thresholds;
-        this.mostHideSmallCalls = 2 * job.processes().stream().map(TrainingProcess::work).filter(state -> state != null && state.hidesSmallCalls()).count() >= job.size();
+        this.mostHideSmallCalls = 2
+                        * job.processes().stream()
+                                .map(TrainingProcess::work)
+                                .filter(state -> state != null && state.hidesSmallCalls())
+                                .count()
+                >= job.size();
     }
 
     /** The sum that names a rank. */

@@ -111,6 +111,11 @@ public final class StragglerJudge {
     /** A suspect that is found late takes over the slowdown that it explains. */
     private LostTime startCost(TrainingJob job, long onset) {
         PaceCheck pace = new PaceCheck(job, tick.thresholds());
+        LostTime unexplained = job.stragglers().slowdownCost();
+        if (unexplained != null && !pace.slowedAt(onset)) {
+            long since = unexplained.since();
+            return LostTime.starting(since, since, job.stragglers().pace(), pace.before(since));
+        }
         return LostTime.starting(
                 onset, pace.baselineEnd(onset), job.stragglers().pace(), pace.before(onset));
     }
