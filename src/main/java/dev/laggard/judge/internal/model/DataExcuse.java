@@ -4,7 +4,7 @@ package dev.laggard.judge.internal.model;
  * How much of a rank's excess work comes from getting more data than its peers in all-to-all.
  *
  * <p>Its uneven bytes bound that, loosely, since only part of its work grows with its data. Once the rank has been seen
- * healthy, and while its bytes stay as they were, the excuse is no more than the excess that it had then.
+ * healthy, and while its bytes stay as they were, the excuse is little more than the excess that it had then.
  */
 public final class DataExcuse {
     private static final int MIN_WINDOWS = 6;
@@ -16,6 +16,9 @@ public final class DataExcuse {
     private static final double SUDDEN_GROWTH = 1.6;
     /** Routing changes from step to step, so the bytes have grown only beyond this factor. Tuned on the scorecard. */
     private static final double BOUND_NOISE = 1.2;
+
+    /** The first windows show too little, as it is not yet known which calls block. Tuned on the scorecard. */
+    private static final double EXCESS_NOISE = 1.5;
 
     private float usualExcess;
     private float usualBound;
@@ -31,8 +34,9 @@ public final class DataExcuse {
     public double apply(double excess, double bound, boolean isHealthy) {
         recentBound += (float) (bound - recentBound) / RECENT;
         boolean isUsual = !mayHaveGrown() && bound <= SUDDEN_GROWTH * usualBound;
-        double excuse = isUsual ? Math.min(bound, Math.max(0, usualExcess)) : MARGIN * bound;
-        if (isHealthy) {
+        double excuse = isUsual ? Math.min(bound, EXCESS_NOISE * Math.max(0, usualExcess)) : MARGIN * bound;
+        // Windows in which a hot rank happens to look healthy would teach too small an excess.
+        if (isHealthy && (windows < MIN_WINDOWS || !mayHaveGrown())) {
             windows = Math.min(MEMORY, windows + 1);
             usualExcess += (float) (excess - usualExcess) / windows;
             usualBound += (float) (bound - usualBound) / windows;

@@ -43,6 +43,9 @@ final class PaceCheck {
 
     /** Whether the job has lost time since then, or has no healthy past that could show otherwise. */
     boolean mayHaveSlowed(long since) {
+        if (isSlowAnyway()) {
+            return slowedAt(since);
+        }
         PaceHistory.Pace healthy = before(since);
         List<PaceHistory.TimedLap> laps = history.after(since);
         if (healthy == null || laps.isEmpty()) {
@@ -52,15 +55,20 @@ final class PaceCheck {
         return all.lossAgainst(healthy) >= Math.max(thresholds.minCost, LIKELY_SIGMAS * all.errorAgainst(healthy));
     }
 
+    /** A job that has slowed as a whole is slower than its healthy past whoever is suspected. */
+    boolean isSlowAnyway() {
+        return job.stragglers().slowdownCost() != null;
+    }
+
     /** Whether the job became slower just then, beyond chance, and still is. */
     boolean slowedAt(long since) {
         return lossAt(since) > 0;
     }
 
-    /** Whether that is so, and a rank's lateness is enough to be the cause of all of it. */
-    boolean slowedBy(Cusum lateness) {
+    /** Whether that is so, and a rank's lateness is enough to be the cause of this part of it. */
+    boolean slowedBy(Cusum lateness, double part) {
         double loss = lossAt(lateness.since());
-        return loss > 0 && Math.min(lateness.figures().lostShare(), Math.expm1(lateness.level())) >= loss;
+        return loss > 0 && Math.min(lateness.figures().lostShare(), Math.expm1(lateness.level())) >= part * loss;
     }
 
     private double lossAt(long since) {

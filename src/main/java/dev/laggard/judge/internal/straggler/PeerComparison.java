@@ -100,7 +100,9 @@ final class PeerComparison {
                 Cusum.Reading reading = queued != null
                         ? Readings.ofEnqueues(sample.sums(), queued)
                         : Readings.ofArrivals(
-                                sample.sums(), state.dataExcuse() != null ? 0 : reference.gapExcess(sample), measured.waited());
+                                sample.sums(),
+                                state.dataExcuse() != null ? 0 : reference.gapExcess(sample),
+                                measured.waited());
                 lateness.add(new NoiseModel.Observation(state.ensureLateness(), reading));
             }
             if (testsLateness || excess.own() > 0) {

@@ -40,6 +40,9 @@ final class SlowLinkRule {
     /** A rank's test at this part of its threshold may soon show it to be a slow GPU. */
     private static final double RISING = 0.25;
 
+    /** Tuned on the scorecard. */
+    private static final long MIN_SLOW_OVER_SOCKETS = 20 * SECOND;
+
     /** @param unplaced slow, with nothing to tell the two ends apart */
     record Outcome(List<SlowNode.Case> cases, List<Evidence.SlowLink> unplaced) {}
 
@@ -206,9 +209,16 @@ final class SlowLinkRule {
             }
         }
         return byNode.values().stream()
+                .filter(its -> !isOverSockets || its.stream().anyMatch(SlowLinkRule::isLastingNic))
                 .map(its -> StragglerText.slowLinks(its, deservesDrain(its)))
                 .filter(this::costsTime)
                 .toList();
+    }
+
+    /** Over sockets, any noise that makes a receiver late slows one link for a window or two. */
+    private static boolean isLastingNic(LinkEdge edge) {
+        LinkState link = edge.link();
+        return link.isBlamedOnNic() && link.lastSlowAt() - link.since() >= MIN_SLOW_OVER_SOCKETS;
     }
 
     private boolean deservesDrain(List<LinkEdge> its) {

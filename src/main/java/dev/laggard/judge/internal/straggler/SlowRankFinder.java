@@ -40,6 +40,9 @@ final class SlowRankFinder {
     /** Peers that a slow host holds up have most of their calls queued, which takes a lateness like this. */
     private static final double MIN_HOST_LATENESS = 0.35;
 
+    /** Tuned on the scorecard. */
+    private static final double MIN_SEEN_OF_LOSS = 0.35;
+
     private final TrainingJob job;
     private final Tick tick;
     private final PaceCheck pace;
@@ -68,7 +71,7 @@ final class SlowRankFinder {
             if (stands(
                     state.work(),
                     process,
-                    since -> isHostBound(process) || TreeRoot.includes(process)
+                    since -> (isHostBound(process) || TreeRoot.includes(process))
                             ? pace.slowedAt(since)
                             : pace.mayHaveSlowed(since))) {
                 found.add(SlowRank.of(process, SlowRank.Measure.WORK, state.work()));
@@ -76,7 +79,9 @@ final class SlowRankFinder {
                 found.add(SlowRank.of(process, SlowRank.Measure.OWN_PAST, drift));
             } else if (spikes != null && spiky) {
                 found.add(SlowRank.of(process, spikes));
-            } else if (lateness != null && stands(lateness, process, since -> isLastingly(lateness, process) && pace.slowedBy(lateness)) && !pace.hasRecovered()) {
+            } else if (lateness != null
+                    && stands(lateness, process, since -> isLasting(lateness) && isTheCause(lateness, process))
+                    && !pace.hasRecovered()) {
                 found.add(SlowRank.of(process, SlowRank.Measure.LATENESS, lateness));
             }
         }
@@ -96,16 +101,24 @@ final class SlowRankFinder {
         double part = wasNamedLately(process) ? EVIDENCE_FOR_A_RETURN : 1;
         if (test.score() >= part * SpikeCounter.threshold(job, tick.thresholds())
                 && test.lostShare() >= tick.thresholds().minCost
-                && isPastWarmUp(test.lastSpikeAt())) {
+                && isPastWarmUp(test.lastSpikeAt())
+                && (!pace.isSlowAnyway() || pace.slowedAt(test.since()))) {
             test.confirm();
         }
         return test.isConfirmed();
     }
 
-    /** Noise that delays any rank puts one last for a few steps, and a CPU that drifts stays only a little behind. */
-    private boolean isLastingly(Cusum lateness, TrainingProcess process) {
-        return lateness.lastSlowAt() - lateness.since() >= Math.max(MIN_LATE, MIN_LATE_STEPS * job.stepMicros())
-                && (!isHostBound(process) || lateness.figures().lostShare() >= MIN_HOST_LATENESS);
+    /** Noise that delays any rank puts one last for a few steps. */
+    private boolean isLasting(Cusum lateness) {
+        return lateness.lastSlowAt() - lateness.since() >= Math.max(MIN_LATE, MIN_LATE_STEPS * job.stepMicros());
+    }
+
+    /** A CPU that drifts stays only a little behind. Without the GPU's arrivals, only part of a lateness shows. */
+    private boolean isTheCause(Cusum lateness, TrainingProcess process) {
+        if (Coverage.any(process, Coverage::lacksArrivals)) {
+            return pace.slowedBy(lateness, isHostBound(process) ? 1 : MIN_SEEN_OF_LOSS);
+        }
+        return pace.slowedBy(lateness, 1) && (!isHostBound(process) || lateness.figures().lostShare() >= MIN_HOST_LATENESS);
     }
 
     private boolean wasNamedLately(TrainingProcess process) {

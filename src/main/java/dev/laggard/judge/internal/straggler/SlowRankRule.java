@@ -214,9 +214,11 @@ final class SlowRankRule {
                 ranks.stream().filter(rank -> rank.measure() == best).toList();
         SlowRank worst = Collections.max(alike, Comparator.comparingDouble(SlowRank::share));
         // Ranks that are all alike may be waiting for one of them in calls that CoMMA does not record.
-        boolean wholeNode = alike.size() > 1 && alike.size() == worst.node().processes().size();
-        List<TrainingProcess> named =
-                tellsRanks(worst) && !wholeNode ? alike.stream().map(SlowRank::process).toList() : List.of();
+        boolean wholeNode =
+                alike.size() > 1 && alike.size() == worst.node().processes().size();
+        List<TrainingProcess> named = tellsRanks(worst) && !wholeNode
+                ? alike.stream().map(SlowRank::process).toList()
+                : List.of();
         // Without it, the job would still wait for whichever healthy rank is slowest at each step.
         double slack = best == SlowRank.Measure.WORK
                 ? job.stragglers()
