@@ -67,7 +67,9 @@ class NodeTrackerTest {
 
         assertThat(work.span()).isEqualTo(2 * SECOND);
         assertThat(work.gap()).isEqualTo(2 * 700_000);
+        // The first call has no gap before it.
         assertThat(work.sites())
+                .filteredOn(site -> site.count() > 0)
                 .singleElement()
                 .extracting(CallSite::count, CallSite::inFlight)
                 .containsExactly(2, 600_000L);

@@ -17,7 +17,7 @@ public final class DataExcuse {
     /** Routing changes from step to step, so the bytes have grown only beyond this factor. Tuned on the scorecard. */
     private static final double BOUND_NOISE = 1.2;
 
-    /** The first windows show too little, as it is not yet known which calls block. Tuned on the scorecard. */
+    /** The usual excess lags behind a rank that grows hot, and the first windows show too little. Tuned on the scorecard. */
     private static final double EXCESS_NOISE = 1.5;
 
     private float usualExcess;
@@ -35,8 +35,7 @@ public final class DataExcuse {
         recentBound += (float) (bound - recentBound) / RECENT;
         boolean isUsual = !mayHaveGrown() && bound <= SUDDEN_GROWTH * usualBound;
         double excuse = isUsual ? Math.min(bound, EXCESS_NOISE * Math.max(0, usualExcess)) : MARGIN * bound;
-        // Windows in which a hot rank happens to look healthy would teach too small an excess.
-        if (isHealthy && (windows < MIN_WINDOWS || !mayHaveGrown())) {
+        if (isHealthy) {
             windows = Math.min(MEMORY, windows + 1);
             usualExcess += (float) (excess - usualExcess) / windows;
             usualBound += (float) (bound - usualBound) / windows;

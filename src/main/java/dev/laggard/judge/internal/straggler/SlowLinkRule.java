@@ -80,7 +80,7 @@ final class SlowLinkRule {
                 edges.stream().filter(edge -> edge.link().isSlow()).toList();
         isOverSockets =
                 2 * edges.stream().filter(edge -> edge.link().neverWaits()).count() > edges.size();
-        if (isOverSockets && !computeIsRuledOut()) {
+        if (isOverSockets && !(computeIsRuledOut() && haveANodeInCommon(slow))) {
             return new Outcome(List.of(), List.of());
         }
         slow.forEach(this::placeOnNic);
@@ -222,7 +222,7 @@ final class SlowLinkRule {
     }
 
     private boolean deservesDrain(List<LinkEdge> its) {
-        return !its.stream().allMatch(LinkEdge::crossesBlocks)
+        return !isOverSockets && !its.stream().allMatch(LinkEdge::crossesBlocks)
                 && its.stream()
                         .map(LinkEdge::link)
                         .anyMatch(link -> link.isBlamedOnNic()
@@ -237,7 +237,7 @@ final class SlowLinkRule {
         }
         if (isOverSockets) {
             // A link that has always looked slow may only lead to a rank with more work.
-            return pace.slowedAt(suspect.since());
+            return !pace.isSlowAnyway() && pace.slowedAt(suspect.since());
         }
         return pace.before(suspect.since()) == null
                 ? suspect.share() >= tick.thresholds().minCost

@@ -102,7 +102,7 @@ final class SlowRankFinder {
         if (test.score() >= part * SpikeCounter.threshold(job, tick.thresholds())
                 && test.lostShare() >= tick.thresholds().minCost
                 && isPastWarmUp(test.lastSpikeAt())
-                && (!pace.isSlowAnyway() || pace.slowedAt(test.since()))) {
+                && (!(pace.isSlowAnyway() || isHostBound(process)) || pace.slowedAt(test.since()))) {
             test.confirm();
         }
         return test.isConfirmed();
@@ -118,7 +118,8 @@ final class SlowRankFinder {
         if (Coverage.any(process, Coverage::lacksArrivals)) {
             return pace.slowedBy(lateness, isHostBound(process) ? 1 : MIN_SEEN_OF_LOSS);
         }
-        return pace.slowedBy(lateness, 1) && (!isHostBound(process) || lateness.figures().lostShare() >= MIN_HOST_LATENESS);
+        return pace.slowedBy(lateness, 1)
+                && (!isHostBound(process) || lateness.figures().lostShare() >= MIN_HOST_LATENESS);
     }
 
     private boolean wasNamedLately(TrainingProcess process) {

@@ -23,7 +23,7 @@ class SpikeTestTest {
         SpikeTest test = new SpikeTest();
         double highest = 0;
         for (int i = 0; i < delays.length(); i++) {
-            long end = (i + 1) * 20 * SECOND;
+            long end = (i + 1) * 20L * SECOND;
             if (delays.charAt(i) == 'x') {
                 test.leak(leak);
                 test.addOwn(2 * SECOND, 1.0 / ranks, THRESHOLD, end - 2 * SECOND, end);
