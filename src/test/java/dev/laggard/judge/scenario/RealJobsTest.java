@@ -125,8 +125,24 @@ class RealJobsTest {
         return Stream.of(
                 named("a GPU in bursts", Fault.slowGpu(9, 1.5).bursts(60, 25)),
                 named("a host in one step of eight", Fault.slowHost(9, 3).oneStepIn(8)),
-                named("a flapping NIC", Fault.slowNic(9, 8).bursts(40, 15)),
-                named("a host whose peers wait over 10 s", Fault.slowHost(9, 14)));
+                named("a flapping NIC", Fault.slowNic(9, 8).bursts(40, 15)));
+    }
+
+    @Test
+    void aRankWhosePeersWaitOverTenSecondsIsNamedInAJobWithOneStream() {
+        Judged judged = new Judged(
+                Scenario.ddp(4).full().seconds(400).with(Fault.slowHost(9, 14).at(60)));
+
+        assertThat(judged.blamed()).containsExactly("gpu-2");
+    }
+
+    /** CoMMA gives up on all of the peers' queued calls, which leaves nothing to compare. */
+    @Test
+    void withOverlapItIsOnlyASlowdownOfTheJob() {
+        Judged judged = new Judged(ddp().seconds(400).with(Fault.slowHost(9, 14).at(60)));
+
+        assertThat(judged.blamed()).isSubsetOf("gpu-2");
+        assertThat(judged.of(Kind.JOB_SLOWDOWN)).isNotEmpty();
     }
 
     @ParameterizedTest(name = "{0}")
