@@ -71,9 +71,9 @@ class RealJobTrapsTest {
         Heard detailed = new Heard(nvls.detailed());
         Heard full = new Heard(nvls.full());
 
-        assertThat(buckets(detailed, 1)).extracting(Op::timing).containsOnly(Timing.CHILD);
+        assertThat(buckets(detailed, 1)).extracting(Op::timing).containsOnly(Timing.NVLS_CHILD);
         assertThat(links(detailed, 1)).isEmpty();
-        assertThat(buckets(full, 1)).extracting(Op::timing).containsOnly(Timing.PROXY);
+        assertThat(buckets(full, 1)).extracting(Op::timing).containsOnly(Timing.NODE_PROXY);
         assertThat(links(full, 1)).isNotEmpty();
     }
 

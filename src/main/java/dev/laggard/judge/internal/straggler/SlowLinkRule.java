@@ -222,7 +222,8 @@ final class SlowLinkRule {
     }
 
     private boolean deservesDrain(List<LinkEdge> its) {
-        return !isOverSockets && !its.stream().allMatch(LinkEdge::crossesBlocks)
+        return !isOverSockets
+                && !its.stream().allMatch(LinkEdge::crossesBlocks)
                 && its.stream()
                         .map(LinkEdge::link)
                         .anyMatch(link -> link.isBlamedOnNic()
