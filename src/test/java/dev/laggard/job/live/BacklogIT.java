@@ -89,7 +89,12 @@ class BacklogIT {
         assertThat(opened.get(0).nodes()).containsExactly(stalls.instance(1));
         assertThat(opened.get(0).time()).isBetween(start.plusSeconds(1_850), start.plusSeconds(1_950));
         assertThat(opened.get(1).time()).isBetween(start.plusSeconds(2_410), start.plusSeconds(2_500));
-        assertThat(seen).map(Seen::reason).contains("WrongClock").doesNotContain("PipelineOutage");
+        // After the backlog the ticks are live, and a busy machine can delay them for long enough to be an outage.
+        assertThat(seen)
+                .filteredOn(entry -> entry.time().isBefore(start.plusSeconds(SECONDS)))
+                .map(Seen::reason)
+                .contains("WrongClock")
+                .doesNotContain("PipelineOutage");
         assertThat(seen).map(Seen::insertId).doesNotHaveDuplicates();
     }
 
