@@ -17,12 +17,13 @@
 #include "comma.h"
 
 enum { STEP_US = 50000, POLL_US = 10000, HEARTBEAT_US = 1000000, BYTES = 1 << 24 };
+enum { LAST_STEPS = 10, GIVE_UP_US = 2000000 };
 
 static struct plugin plugin;
 static uint64_t comm;
 static int rank, world_size;
-static _Atomic uint64_t *issued;
-static _Atomic bool stopped, ending;
+static _Atomic uint64_t *issued, *last_step;
+static _Atomic bool stopped, ending, ended;
 
 static uint64_t now(void) {
     struct timespec time;
@@ -41,7 +42,7 @@ static void die_soon(int number) {
 
 static void *beat(void *unused) {
     uintptr_t connection = connect_to(&plugin, "all_reduce", comm, rank, 0);
-    for (uint64_t due = 0; !ending; usleep(STEP_US)) {
+    for (uint64_t due = 0; !ended; usleep(STEP_US)) {
         if (issued[rank] > 1 && now() >= due) {
             heartbeat(&plugin, connection, comm, rank, issued[rank] - 1, false);
             due = now() + HEARTBEAT_US;
@@ -51,14 +52,27 @@ static void *beat(void *unused) {
     return unused;
 }
 
+/* Ranks that close after different calls have aborted, so those told to end agree on a last step. */
+static bool is_over(uint64_t seq) {
+    static uint64_t give_up;
+    if (ending && !give_up) {
+        give_up = now() + GIVE_UP_US;
+        atomic_compare_exchange_strong(last_step, &(uint64_t){0}, seq + LAST_STEPS);
+    }
+    return give_up && (seq >= *last_step || now() >= give_up);
+}
+
 static bool all_reduce(uint64_t seq) {
     issued[rank] = seq + 1;
     for (int peer = 0; peer < world_size; peer++) {
-        while (issued[peer] <= seq && !ending) {
+        while (issued[peer] <= seq) {
+            if (is_over(seq)) {
+                return false;
+            }
             usleep(POLL_US);
         }
     }
-    return !ending;
+    return true;
 }
 
 static FILE *open_latency_file(void) {
@@ -74,7 +88,7 @@ static FILE *open_latency_file(void) {
 
 static void train(FILE *latency) {
     uintptr_t wire = connect_to(&plugin, GPUVIZ_WIRE, comm, rank, (rank + 1) % world_size);
-    for (uint64_t seq = 0; !ending;) {
+    for (uint64_t seq = 0; !is_over(seq);) {
         usleep(STEP_US);
         uint64_t start = now();
         if (stopped || !all_reduce(seq)) {
@@ -100,6 +114,7 @@ int main(int count, char **arguments) {
     REQUIRE(meeting >= 0 && ftruncate(meeting, 4096) == 0);
     issued = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED, meeting, 0);
     REQUIRE(issued != MAP_FAILED);
+    last_step = &issued[world_size];
     signal(SIGUSR1, on_signal);
     signal(SIGUSR2, on_signal);
     signal(SIGTERM, getenv("SLURM_JOB_ID") ? die_soon : on_signal);
@@ -110,6 +125,7 @@ int main(int count, char **arguments) {
     REQUIRE(pthread_create(&beating, NULL, beat, NULL) == 0);
     train(latency);
     fclose(latency);
+    ended = true;
     pthread_join(beating, NULL);
     return 0;
 }

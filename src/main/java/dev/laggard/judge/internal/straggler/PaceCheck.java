@@ -68,7 +68,9 @@ final class PaceCheck {
     /** Whether that is so, and a rank's lateness is enough to be the cause of this part of it. */
     boolean slowedBy(Cusum lateness, double part) {
         double loss = lossAt(lateness.since());
-        return loss > 0 && Math.min(lateness.figures().lostShare(), Math.expm1(lateness.level())) >= part * loss;
+        // Some rank is always last, and a healthy job's pace wanders by a few percent.
+        return loss >= thresholds.minSlowdown
+                && Math.min(lateness.figures().lostShare(), Math.expm1(lateness.level())) >= part * loss;
     }
 
     private double lossAt(long since) {
