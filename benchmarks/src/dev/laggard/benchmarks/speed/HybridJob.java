@@ -9,7 +9,8 @@ import dev.laggard.telemetry.OperationName;
 import dev.laggard.telemetry.Operations;
 import dev.laggard.telemetry.Timing;
 import dev.laggard.telemetry.internal.SummaryLine;
-import dev.laggard.track.Summarizer;
+import dev.laggard.track.NodeTracker;
+import dev.laggard.track.internal.Summarizer;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -37,7 +38,7 @@ public final class HybridJob extends Load {
         plan = new StepPlan(callsPerSecond);
         summarizers = new Summarizer[summarized ? ranks : 0];
         for (int rank = 0; rank < summarizers.length; rank++) {
-            summarizers[rank] = new Summarizer(mix(rank, 0) >>> 31);
+            summarizers[rank] = NodeTracker.summarizer(mix(rank, 0) >>> 31);
         }
         played = new long[ranks];
     }

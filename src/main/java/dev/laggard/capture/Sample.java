@@ -10,7 +10,7 @@ import dev.laggard.telemetry.Pulse;
 import dev.laggard.telemetry.Signal;
 import dev.laggard.telemetry.Source;
 import dev.laggard.telemetry.Summary;
-import dev.laggard.track.Summarizer;
+import dev.laggard.track.NodeTracker;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -115,7 +115,7 @@ final class Sample {
     private void learn(Operations operations, List<Signal> signals) {
         start = timed == 0 ? 0 : earliestCredible();
         hasOperations = operations.size() > 0 || signals.stream().anyMatch(Summary.class::isInstance);
-        signals.replaceAll(signal -> signal instanceof Summary summary ? Summarizer.countersOf(summary) : signal);
+        signals.replaceAll(signal -> signal instanceof Summary summary ? NodeTracker.countersOf(summary) : signal);
         ranks.add(operations, signals);
         syncPoints = ClockSyncPoints.of(operations, signals);
         for (Signal signal : signals) {

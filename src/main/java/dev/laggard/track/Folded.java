@@ -1,5 +1,6 @@
 package dev.laggard.track;
 
+import dev.laggard.telemetry.Heartbeat;
 import dev.laggard.telemetry.Link;
 import dev.laggard.telemetry.Tally;
 import dev.laggard.track.internal.Timings;
@@ -29,4 +30,14 @@ record Folded(
 
     /** The running totals of one communicator. */
     record Totals(long records, CommunicatorActivity activity, Usage usage) {}
+
+    Heartbeat counters() {
+        List<Heartbeat.Active> active = communicators.stream()
+                .map(totals -> Heartbeat.Active.of(
+                        totals.usage().comm(),
+                        totals.usage().rank(),
+                        totals.activity().recorded()))
+                .toList();
+        return new Heartbeat(activity.latest(), active, List.of(), false);
+    }
 }

@@ -10,6 +10,7 @@ import dev.laggard.telemetry.Signal;
 import dev.laggard.telemetry.Source;
 import dev.laggard.telemetry.Summary;
 import dev.laggard.telemetry.internal.Footprint;
+import dev.laggard.track.internal.Summarizer;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -47,6 +48,20 @@ public final class NodeTracker {
     /** The whole second in which something that arrived at this time is applied. */
     public static long secondOf(long arrival) {
         return -Math.floorDiv(-arrival, SECOND) * SECOND;
+    }
+
+    /**
+     * The part of a tracker that can run on the node, for one process.
+     *
+     * @param run from 0 to 2^48, and different for each summarizer of the process
+     */
+    public static Summarizer summarizer(long run) {
+        return new FoldSummarizer(run);
+    }
+
+    /** How far a summary's records have got in each communicator, in the form in which a heartbeat says it. */
+    public static Heartbeat countersOf(Summary summary) {
+        return SummaryCells.read(summary).counters();
     }
 
     /** The least heap that it takes, in bytes. Running totals add to that. */
@@ -152,7 +167,7 @@ public final class NodeTracker {
             return nameless.pidOf(heartbeat);
         }
         if (signal instanceof Summary summary) {
-            return nameless.pidOf(Summarizer.countersOf(summary));
+            return nameless.pidOf(countersOf(summary));
         }
         return signal instanceof Link link ? nameless.pidOf(link.comm(), link.rank()) : Source.NO_PID;
     }

@@ -9,7 +9,8 @@ import dev.laggard.telemetry.Operations;
 import dev.laggard.telemetry.Signal;
 import dev.laggard.telemetry.Source;
 import dev.laggard.telemetry.internal.SummaryLine;
-import dev.laggard.track.Summarizer;
+import dev.laggard.track.NodeTracker;
+import dev.laggard.track.internal.Summarizer;
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -39,7 +40,7 @@ public final class LineSummarizer {
 
     /** @param bySecond whether each second in which records were written gets a summary, rather than each call */
     public LineSummarizer(long run, boolean bySecond, Buffers buffers) {
-        this.summarizer = new Summarizer(run);
+        this.summarizer = NodeTracker.summarizer(run);
         this.bySecond = bySecond;
         this.buffers = buffers;
     }

@@ -1,2 +1,2 @@
-/** What Track tells the judge about a process's timing. Nothing here is promised to users. */
+/** What Track offers the judge and the agent: a process's timings, and its summaries. Nothing here is promised to users. */
 package dev.laggard.track.internal;

@@ -2,21 +2,18 @@ package dev.laggard.track;
 
 import static dev.laggard.settings.Durations.SECOND;
 
-import dev.laggard.telemetry.Heartbeat;
 import dev.laggard.telemetry.Link;
 import dev.laggard.telemetry.Operations;
 import dev.laggard.telemetry.Signal;
 import dev.laggard.telemetry.Summary;
 import dev.laggard.telemetry.Tally;
+import dev.laggard.track.internal.Summarizer;
 import dev.laggard.track.internal.Timings;
 import java.util.ArrayList;
 import java.util.List;
 
-/**
- * Folds one process's operations on their node, just as a {@link NodeTracker} would, and gives summaries to send in
- * their place. Called with each second's operations, it leads to the same digests.
- */
-public final class Summarizer {
+/** Runs the tracker's own fold, which is why it is here and its interface is in {@code internal}. */
+final class FoldSummarizer implements Summarizer {
     /** A communicator's totals are in this many summaries, so that a lost one does not lose its last calls. */
     private static final int TIMES_LISTED = 3;
 
@@ -27,22 +24,17 @@ public final class Summarizer {
     private long untilTs;
     private boolean missesRecords;
 
-    /** @param run from 0 to 2^48, and different for each summarizer of the process */
-    public Summarizer(long run) {
+    FoldSummarizer(long run) {
         this.run = run;
     }
 
-    /** Says that records are missing before the next ones, so that the time between is not taken for work. */
+    @Override
     public void skip() {
         fold.skip();
         missesRecords = true;
     }
 
-    /**
-     * @param ts when the last of them was written, by the node's clock
-     * @param signals what else the decoder made of their lines
-     * @param ignored how many lines of no use lay among them
-     */
+    @Override
     public Summary summarize(long ts, Operations operations, List<Signal> signals, long ignored) {
         // The fold needs a time only to tell what is idle, and a count of summaries cannot jump as a clock can.
         long now = ++seq * SECOND;
@@ -91,17 +83,5 @@ public final class Summarizer {
             missesRecords = false;
         }
         return fromTs;
-    }
-
-    /** How far a summary's records have got in each communicator, in the form in which a heartbeat says it. */
-    public static Heartbeat countersOf(Summary summary) {
-        Folded folded = SummaryCells.read(summary);
-        List<Heartbeat.Active> active = folded.communicators().stream()
-                .map(totals -> Heartbeat.Active.of(
-                        totals.usage().comm(),
-                        totals.usage().rank(),
-                        totals.activity().recorded()))
-                .toList();
-        return new Heartbeat(folded.activity().latest(), active, List.of(), false);
     }
 }
