@@ -112,6 +112,62 @@ class EndingsTest {
     }
 
     @Test
+    void oneOfTwoRanksIsNamedIfItLeavesTheOtherStuckInASend() {
+        Scenario pair = Scenario.moe(2).gpusPerNode(1).full().seconds(140).seed(4);
+
+        assertThat(new Judged(pair.with(Fault.exception(1).at(AT))).blamed()).containsExactly("gpu-1");
+    }
+
+    @Test
+    void aLevelCloseIsNamedSoonIfItsSiblingsAreThenKilled() {
+        Judged judged = new Judged(Scenario.moe(3)
+                .allToAllOnly()
+                .full()
+                .torchrun()
+                .seconds(90)
+                .with(Fault.exception(5).at(AT)));
+
+        assertThat(ranks(judged.first(Kind.MISSING_HEARTBEAT))).containsExactly(5);
+    }
+
+    @Test
+    void aKilledSiblingWhoseRecordsEndAtItsOnlyHeartbeatDidNotLeaveFirst() {
+        Scenario pipeline =
+                Scenario.megatron(4, 1, 4).context(4).layers(10).overlap().runAhead(12);
+        Judged judged = new Judged(pipeline.full()
+                .torchrun()
+                .seconds(20)
+                .seed(6)
+                .with(Fault.crash(13).at(3.6)));
+
+        assertThat(ranks(judged.first(Kind.MISSING_HEARTBEAT))).containsExactly(13);
+    }
+
+    @Test
+    void aMonitoringThreadsLastCallDoesNotMakeACleanEndAnAbort() {
+        Scenario job = Scenario.recommender(2).full().step(30).runAhead(50).withoutStepSync();
+
+        assertThat(hangs(new Judged(
+                        job.monitorEvery(1).seconds(200).with(Fault.finish().at(130)))))
+                .isEmpty();
+    }
+
+    @Test
+    void aCallThatCommaGaveUpOnEarlyInTheLastStepDoesNotMakeACleanEndAnAbort() {
+        Scenario job = Scenario.megatron(2, 1, 4)
+                .overlap()
+                .gpipe()
+                .full()
+                .runAhead(Scenario.WHOLE_STEP)
+                .cpuLoad(0.3)
+                .step(150);
+
+        assertThat(hangs(new Judged(
+                        job.rebuildEvery(150).seconds(700).with(Fault.finish().at(500)))))
+                .isEmpty();
+    }
+
+    @Test
     void aWedgedGpuIsPlacedByTheBytesThatItHasNotPosted() {
         Judged judged = new Judged(job(Fault.wedge(9).at(AT)).runAhead(Scenario.WHOLE_STEP));
 
@@ -119,6 +175,15 @@ class EndingsTest {
         assertThat(ranks(finding)).containsExactly(9);
         assertThat(finding.evidence().statements().get(0)).contains("has not reached the stuck call");
         assertThat(finding.action()).isEqualTo(Action.RESTART);
+    }
+
+    @Test
+    void aWedgedGpuIsPlacedOnceSmallCallsHaveMadeTheTotalsDrift() {
+        Scenario job =
+                Scenario.ddp(2).full().runAhead(Scenario.WHOLE_STEP).step(0.5).seconds(400);
+
+        assertThat(ranks(new Judged(job.with(Fault.wedge(6).at(320))).first(Kind.STALLED_RANK)))
+                .containsExactly(6);
     }
 
     @Test

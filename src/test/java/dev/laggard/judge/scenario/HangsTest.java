@@ -51,6 +51,16 @@ class HangsTest {
     }
 
     @Test
+    void theStuckCallsOwnLateRecordsDoNotLengthenTheTimeout() {
+        Scenario job =
+                Scenario.moe(2).allToAllOnly().full().heartbeat(1).seconds(100).seed(2);
+        Judged judged = new Judged(
+                Map.of("hang.stall-timeout", "10s"), job.with(Fault.stall(5).at(61)));
+
+        assertThat(judged.of(Kind.STALLED_RANK)).isNotEmpty();
+    }
+
+    @Test
     void aStallThatEndsIsCleared() {
         Judged judged = new Judged(job(Fault.stall(9).at(61).until(170)).seconds(220));
 

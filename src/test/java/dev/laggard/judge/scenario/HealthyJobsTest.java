@@ -114,6 +114,18 @@ class HealthyJobsTest {
     }
 
     @Test
+    void processesThatRebuiltTheirCommunicatorsWhileUnheardAreTheSameProcesses() {
+        Scenario job = Scenario.recommender(2).full().step(8).rebuildEvery(100).seconds(240);
+        Judged judged = new Judged(job.with(Fault.telemetryOutage(1).at(80).until(181)));
+
+        assertThat(judged.alarms()).isEmpty();
+        assertThat(judged.of(Kind.NODE_NOT_REPORTING))
+                .filteredOn(finding -> judged.seconds(finding) > 181)
+                .extracting(finding -> finding.incident().state())
+                .containsExactly(Finding.State.CLEARED);
+    }
+
+    @Test
     void aSilentNodeOfARunningJobIsAGapInTelemetry() {
         Judged judged = new Judged(job(Fault.telemetryOutage(2).at(60).until(260)));
 

@@ -22,9 +22,6 @@ final class CrashRule implements HangRule {
     /** An error that all ranks meet, such as a watchdog's timeout, ends them within this long of each other. */
     private static final long SHARED_ERROR_SPREAD = 15 * SECOND;
 
-    /** CoMMA's limit for a call. One that was pending for longer was stuck, and not cut off in mid-step. */
-    private static final long STUCK_CALL = 10 * SECOND;
-
     @Override
     public Outcome evaluate(Situation situation) {
         Departures departures = situation.departures();
@@ -83,7 +80,7 @@ final class CrashRule implements HangRule {
             Progress progress = departures.progress();
             long steps = 2 * job.stepMicros();
             return wereStuck()
-                    ? departures.lastSeen() - progress.lowerBound() >= Math.max(STUCK_CALL, steps)
+                    ? departures.lastSeen() - progress.lowerBound() >= Math.max(Endings.STUCK_CALL, steps)
                     : departures.lastSeen() - progress.last() >= Math.max(tick.thresholds().stallTimeout, steps);
         }
 
@@ -156,13 +153,30 @@ final class CrashRule implements HangRule {
             if (alsoClosed.isEmpty() && most(process -> process.liveness().hasVanished()) && leads()) {
                 return Confidence.MEDIUM;
             }
-            if (awaited || unfinished) {
+            if (awaited || unfinished || departures.survivors().stream().anyMatch(this::wasKilledWithTheWave)) {
                 return outlivedBy(SHARED_ERROR_SPREAD) ? Confidence.MEDIUM : null;
             }
-            boolean few = wave.size() + alsoClosed.size() < job.size() / 2.0;
-            boolean overdue = tick.silenceSince(departures.progress().last())
-                    >= StallRule.timeout(job, departures.progress(), tick);
-            return few && overdue && outlivedBy(SHARED_ERROR_SPREAD) ? Confidence.LOW : null;
+            return restAreOverdue(wave.size() + alsoClosed.size()) && outlivedBy(SHARED_ERROR_SPREAD)
+                    ? Confidence.LOW
+                    : null;
+        }
+
+        /** A launcher kills a node's other processes when one exits with an error. */
+        private boolean wasKilledWithTheWave(TrainingProcess survivor) {
+            return survivor.liveness() == Liveness.EXITED
+                    && survivor.node() == departures.firstWave().get(0).node()
+                    && survivor.droppedAt() <= departures.waveGoneBy() + SHARED_ERROR_SPREAD;
+        }
+
+        /** After level closes the rest may be saving the model, unless they are the majority or are stuck in sends. */
+        private boolean restAreOverdue(int closed) {
+            Progress progress = departures.progress();
+            long still = tick.silenceSince(progress.last());
+            if (most(process -> process.liveness() == Liveness.ALIVE
+                    && process.memberships().stream().anyMatch(CommunicatorRank::hasSendInFlight))) {
+                return still >= StallTimeouts.of(job, progress, tick).stall();
+            }
+            return 2 * closed < job.size() && still >= StallRule.timeout(job, progress, tick);
         }
 
         private boolean isMinority() {

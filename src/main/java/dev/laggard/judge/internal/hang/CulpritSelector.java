@@ -76,6 +76,8 @@ final class CulpritSelector {
         }
         return named.stream()
                 .filter(suspect -> !partnersWaitForAnother(suspect, holdingUp) && !isOnlyBehindOtherStages(suspect))
+                .filter(suspect ->
+                        suspect.process().memberships().stream().noneMatch(CommunicatorRank::hasSendInFlight))
                 .toList();
     }
 

@@ -1,5 +1,8 @@
 package dev.laggard.judge.internal.hang;
 
+import static dev.laggard.settings.Durations.SECOND;
+
+import dev.laggard.judge.internal.model.Absence;
 import dev.laggard.judge.internal.model.Communicator;
 import dev.laggard.judge.internal.model.CommunicatorRank;
 import dev.laggard.judge.internal.model.Coverage;
@@ -15,6 +18,9 @@ import java.util.stream.Collectors;
  * latency file, so its records say exactly how far the process had got.
  */
 final class Endings {
+    /** CoMMA's limit for a call. One that was pending for longer was stuck, and not cut off in mid-step. */
+    static final long STUCK_CALL = 10 * SECOND;
+
     private Endings() {}
 
     /** Whether a call of its own was stuck or cut off. */
@@ -35,17 +41,41 @@ final class Endings {
 
     /** Whether the processes that closed did so with work undone. */
     static boolean isAbort(TrainingJob job) {
-        return job.communicators().stream().anyMatch(Endings::endsUnfinished)
-                || job.processes().stream()
-                        .anyMatch(process -> process.liveness() == Liveness.CLOSED && leftOthersWaiting(process));
+        long firstClose = job.processes(process -> process.liveness() == Liveness.CLOSED).stream()
+                .mapToLong(Absence::lastSign)
+                .min()
+                .orElse(0);
+        boolean movesData = job.communicators().stream().anyMatch(Communicator::carriesData);
+        return job.communicators().stream()
+                // A monitoring thread goes on with its small calls while the job leaves, so its last never ends.
+                .filter(communicator -> communicator.carriesData()
+                        || !movesData
+                        || firstClose == 0
+                        || communicator.progress().last() < firstClose - Absence.REORDERING)
+                .anyMatch(communicator -> endsUnfinished(communicator, job) || wasLeftBehind(communicator));
+    }
+
+    private static boolean wasLeftBehind(Communicator communicator) {
+        return communicator.members().stream()
+                .anyMatch(member -> member.process().liveness() == Liveness.CLOSED
+                        && member.isBehindFrontier()
+                        && member.process().hasRecordedAll());
+    }
+
+    /** Where steps are long, CoMMA also gives up on calls that finish, as the work that follows them shows. */
+    private static boolean workedOnAfter(CommunicatorRank member, TrainingJob job) {
+        long stuckBy = member.communicator().progress().last() + STUCK_CALL + job.heartbeatInterval();
+        return member.process().memberships().stream()
+                .map(CommunicatorRank::communicator)
+                .anyMatch(other -> other.carriesData() && other.progress().last() > stuckBy);
     }
 
     /** One rank's timed record shows that a collective finished for all, however long the others had to wait. */
-    private static boolean endsUnfinished(Communicator communicator) {
+    private static boolean endsUnfinished(Communicator communicator, TrainingJob job) {
         Set<CommunicatorActivity.LastCall> lastCalls = communicator.members().stream()
                 .filter(member -> member.process().liveness() == Liveness.CLOSED)
                 // Where CoMMA gives up on most calls, it does so on a last one that finished too.
-                .filter(member -> !Coverage.isUntimed(member))
+                .filter(member -> !Coverage.isUntimed(member) && !workedOnAfter(member, job))
                 .map(CommunicatorRank::lastCall)
                 .collect(Collectors.toSet());
         boolean sends = communicator.members().stream()

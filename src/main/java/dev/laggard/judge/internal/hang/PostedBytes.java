@@ -19,6 +19,9 @@ import java.util.stream.Collectors;
  * total have reached the call, and those short of it are awaited.
  */
 final class PostedBytes {
+    /** CoMMA's own line between small and large collectives. In a small one, only some ranks send. */
+    private static final long SMALL_BYTES = 64 * 1024;
+
     private final Set<TrainingProcess> waiting = new HashSet<>();
     private final Map<TrainingProcess, String> awaited = new LinkedHashMap<>();
 
@@ -33,7 +36,7 @@ final class PostedBytes {
         List<TrainingProcess> last = posted.awaited.keySet().stream()
                 .filter(process -> !posted.waiting.contains(process))
                 .toList();
-        // A process that makes sends may be waiting in one, or in a receive, and their bytes are not counted.
+        // A process that makes sends may be waiting in one, or in a receive, and a receive posts no bytes.
         if (TrainingJob.countNodes(last) != 1 || last.stream().anyMatch(TrainingProcess::sendsToOtherNodes)) {
             return Placement.NONE;
         }
@@ -87,6 +90,8 @@ final class PostedBytes {
     private static boolean isShortInUnfinishedCalls(CommunicatorRank member, CommunicatorRank reached) {
         long posted = reached.postedBytes() - member.postedBytes();
         long finished = reached.linkBytes() - member.linkBytes();
-        return 2 * Math.abs(posted - finished) > posted && posted < member.postedBytes();
+        // Over many steps, the small calls that only some ranks send add up to more than a stuck call's first bytes.
+        boolean postedNone = member.bytesInFlight() == 0 && reached.bytesInFlight() > SMALL_BYTES;
+        return (postedNone || 2 * Math.abs(posted - finished) > posted) && posted < member.postedBytes();
     }
 }

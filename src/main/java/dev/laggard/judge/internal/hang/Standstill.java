@@ -39,7 +39,7 @@ record Standstill(long since, Progress progress, List<Communicator> communicator
 
     /**
      * A communicator is stuck when its counters differ and stand still, and a process that it waits for does none of its
-     * usual work. One that rests level is not.
+     * usual work. One that rests level is not, unless all do and only monitoring threads go on.
      *
      * @param stoppedBy what has moved since then is moving
      * @return null if none is stuck
@@ -48,6 +48,34 @@ record Standstill(long since, Progress progress, List<Communicator> communicator
         List<Communicator> still = job.communicators().stream()
                 .filter(communicator -> communicator.progress().last() <= stoppedBy)
                 .toList();
+        Standstill waiting = ofWaits(still, stoppedBy);
+        return waiting != null ? waiting : besideMonitors(job, still, stoppedBy);
+    }
+
+    private static @Nullable Standstill besideMonitors(TrainingJob job, List<Communicator> still, long stoppedBy) {
+        Progress work = still.stream()
+                .filter(Communicator::carriesData)
+                .map(Communicator::progress)
+                .max(Comparator.comparingLong(Progress::last))
+                .orElse(null);
+        if (work == null
+                || work.isStarting()
+                || still.size() == job.communicators().size()) {
+            return null;
+        }
+        long since = lastMoved(still, work);
+        boolean onlyMonitors = job.communicators().stream()
+                .allMatch(each -> each.progress().last() <= stoppedBy || UsualWork.isMonitor(each, since));
+        return onlyMonitors ? new Standstill(since, work, still) : null;
+    }
+
+    private static long lastMoved(List<Communicator> communicators, Progress work) {
+        return communicators.stream()
+                .mapToLong(communicator -> communicator.progress().last())
+                .reduce(work.last(), Math::max);
+    }
+
+    private static @Nullable Standstill ofWaits(List<Communicator> still, long stoppedBy) {
         List<Wait> waits = still.stream()
                 .map(Wait::in)
                 .filter(wait -> !wait.awaited().isEmpty())
@@ -74,10 +102,7 @@ record Standstill(long since, Progress progress, List<Communicator> communicator
                 .map(Wait::communicator)
                 .filter(each -> !stuck.contains(each))
                 .forEach(stuck::add);
-        long since = stuck.stream()
-                .mapToLong(communicator -> communicator.progress().last())
-                .reduce(work.last(), Math::max);
-        return new Standstill(since, work, stuck);
+        return new Standstill(lastMoved(stuck, work), work, stuck);
     }
 
     /** Returns the processes that work, or wait for one that does, as trainers wait for a rollout. */

@@ -95,7 +95,13 @@ public final class DigestApplier {
         }
         HeartbeatTimer heartbeats = process.heartbeats();
         long silence = now - Math.max(heartbeats.arrivedAt(), process.lastOperations());
-        return heartbeats.interval() != 0 && silence > Liveness.silenceTimeout(heartbeats.interval(), tick);
+        long timeout = Liveness.silenceTimeout(heartbeats.interval(), tick);
+        if (heartbeats.interval() == 0 || silence <= timeout) {
+            return false;
+        }
+        // Where its job has gone on, only its telemetry was lost, and its communicators may have been rebuilt since.
+        return roster.jobs().stream()
+                .noneMatch(job -> process.isIn(job) && job.progress().lowerBound() > now - silence + timeout);
     }
 
     /** Whether the digest is of a new process with an old pid, as in a restarted container. */

@@ -36,8 +36,11 @@ public record Absence(TrainingJob job, Tick tick) {
         return lastSign(process) + interval + interval / OVERDUE_DIVISOR + SECOND;
     }
 
+    /** A heartbeat that may have been an ordinary one dates a departure less surely than the pulses do. */
     private static boolean hasClosedByHeartbeat(TrainingProcess process) {
-        return process.liveness() == Liveness.CLOSED && process.heartbeats().isKnown();
+        return process.liveness() == Liveness.CLOSED
+                && process.heartbeats().isKnown()
+                && !(process.isCloseAGuess() && process.droppedAt() != 0);
     }
 
     /** How often a sign of life was due. */

@@ -26,6 +26,7 @@ public final class Communicator {
     private final SortedMap<String, Long> advancedAt = new TreeMap<>();
 
     private final Progress progress = new Progress();
+    private final Beat beat = new Beat();
     private boolean carriesData;
     private boolean anyTimed;
 
@@ -67,6 +68,7 @@ public final class Communicator {
             firstCount = firstCountedAt == 0 ? calls() : firstCount;
             firstCountedAt = firstCountedAt == 0 ? at : firstCountedAt;
             lastCountedAt = Math.max(lastCountedAt, at);
+            beat.add(calls(), callsPerSecond(), lastCountedAt);
         }
         return advanced;
     }
@@ -109,6 +111,10 @@ public final class Communicator {
     double callsPerSecond() {
         long span = lastCountedAt - firstCountedAt;
         return span < SECOND ? 0 : (double) (calls() - firstCount) * SECOND / (double) span;
+    }
+
+    Beat beat() {
+        return beat;
     }
 
     private long calls() {

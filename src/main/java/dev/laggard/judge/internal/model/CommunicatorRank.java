@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 /** A process as a rank of one communicator. */
 @SuppressWarnings("NullAway.Init") // the roster sets the transient links
 public final class CommunicatorRank {
+    /** A stuck call posts no more than NCCL's buffers hold. A greater difference comes of lost lines or a late start. */
+    private static final long MAX_IN_FLIGHT = 32 << 20;
+
     private final long comm;
     private final int rank;
     private boolean closed;
@@ -177,6 +180,19 @@ public final class CommunicatorRank {
     /** The bytes that its links have reported. */
     public long linkBytes() {
         return linkBytes;
+    }
+
+    /**
+     * The bytes that it has posted in calls that have not finished, or -1 if its links' totals cannot tell. It is too
+     * high until the last LINK line has come.
+     */
+    public long bytesInFlight() {
+        long unfinished = netBytes - linkBytes;
+        return linkBytes > 0 && unfinished >= 0 && unfinished <= MAX_IN_FLIGHT ? unfinished : -1;
+    }
+
+    public boolean hasSendInFlight() {
+        return !sendPeers().isEmpty() && bytesInFlight() > 0;
     }
 
     public long enqueuedInAll() {

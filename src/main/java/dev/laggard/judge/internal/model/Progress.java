@@ -12,7 +12,13 @@ public final class Progress {
     /** Longer than the gap between two heartbeats usually is. */
     private static final long MIN_PAUSE = 30 * SECOND;
 
+    /** CoMMA writes a call that it has given up on 10 s after it was enqueued, and others within a few seconds. */
+    private static final long MAX_PROMPT_DELAY = 8 * SECOND;
+
     private long last;
+    /** When the last sign came that was not held back. */
+    private long promptAt;
+
     private long lowerBound;
     private final long[] gaps = new long[GAPS_KEPT];
     private long signs;
@@ -23,9 +29,14 @@ public final class Progress {
 
     public void update(long estimate, long proven, Tick tick) {
         lowerBound = Math.max(lowerBound, proven);
+        boolean isLate = tick.now() - estimate > MAX_PROMPT_DELAY;
         if (last == 0) {
             last = tick.now();
+        } else if (estimate > last && isLate && estimate <= promptAt + Absence.REORDERING) {
+            // A stall's own stuck calls come like this, and must not lengthen its timeout.
+            last = estimate;
         } else if (estimate > last) {
+            promptAt = isLate ? promptAt : tick.now();
             // The silence as we saw it, with CoMMA's delay and buffering.
             long gap = Math.max(0, tick.silenceSince(last));
             longestGap = isStarting() ? 0 : Math.max(longestGap, gap);

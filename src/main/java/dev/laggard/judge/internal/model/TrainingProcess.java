@@ -356,6 +356,10 @@ public final class TrainingProcess {
                         && !member.sendPeers().isEmpty());
     }
 
+    public boolean isIn(TrainingJob job) {
+        return jobId == job.id();
+    }
+
     public boolean isInJob() {
         return jobId != 0;
     }
@@ -394,6 +398,11 @@ public final class TrainingProcess {
         return !scheduleKnown
                 && memberships.stream().anyMatch(member -> member.enqueuedInAll() >= MIN_CALLS_TO_MATCH)
                 && memberships.stream().allMatch(CommunicatorRank::recordsEndAtCounters);
+    }
+
+    /** Whether its close is only inferred from where its records end, which a kill can match by chance. */
+    boolean isCloseAGuess() {
+        return closedAt == 0 && !lastBeatClosed && !heartbeats.wasOffSchedule();
     }
 
     public ClosedCommunicators closedCommunicators() {

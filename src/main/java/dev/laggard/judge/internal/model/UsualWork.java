@@ -38,6 +38,15 @@ public record UsualWork(TrainingProcess process, boolean carriesData, double bus
                 && (communicator.carriesData() || !carriesData || rate > MAX_MONITOR_RATE);
     }
 
+    /** Whether its calls are small and few, and went on at the same pace when the work stopped. */
+    public static boolean isMonitor(Communicator communicator, long workStoppedAt) {
+        return !communicator.carriesData()
+                && communicator.callsPerSecond() <= MAX_MONITOR_RATE
+                && communicator.beat().wasKeptThrough(workStoppedAt)
+                && communicator.members().stream()
+                        .allMatch(member -> openCommunicators(member.process()).anyMatch(Communicator::carriesData));
+    }
+
     /** Of the communicator in which it last did that work; null if it has none. */
     public @Nullable Progress progress() {
         return openCommunicators(process)

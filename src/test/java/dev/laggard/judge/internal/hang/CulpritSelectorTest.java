@@ -4,6 +4,7 @@ import static dev.laggard.settings.Durations.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.laggard.judge.internal.ingest.DigestApplier;
+import dev.laggard.judge.internal.model.CommunicatorRank;
 import dev.laggard.judge.internal.model.Roster;
 import dev.laggard.judge.internal.model.Thresholds;
 import dev.laggard.judge.internal.model.Tick;
@@ -13,10 +14,12 @@ import dev.laggard.judge.internal.waits.Shape;
 import dev.laggard.judge.internal.waits.WaitRules.Selection;
 import dev.laggard.settings.Settings;
 import dev.laggard.telemetry.Heartbeat;
+import dev.laggard.telemetry.Link;
 import dev.laggard.telemetry.Signal;
 import dev.laggard.telemetry.Tally;
 import dev.laggard.track.Digest;
 import dev.laggard.track.ProcessDigest;
+import dev.laggard.track.Usage;
 import dev.laggard.verdict.Evidence;
 import java.util.ArrayList;
 import java.util.List;
@@ -64,6 +67,25 @@ class CulpritSelectorTest {
 
         assertThat(select(job, -1).culprits()).hasSize(1);
         assertThat(select(job, 3).culprits()).isEmpty();
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @CsvSource({"its sends have finished, 0, 1", "one has begun, 524288, 0", "a LINK line was lost, 500000000, 1"})
+    void aRankThatIsStuckInASendIsNotNamed(String name, long unfinished, int culprits) {
+        TrainingJob job = job("0:9 1:9 2:8; 2:5 3:5");
+        CommunicatorRank sender = job.communicators().get(1).member(0);
+        long finished = 1L << 30;
+        sender.setUsage(new Usage(sender.comm(), 0, 0, 0, 0, 100, 100, List.of(1)), NOW);
+        sender.process()
+                .onLink(
+                        sender,
+                        new Link(NOW, SECOND, Link.Form.WINDOW, sender.comm(), 0, 1, 100, finished, 1_000, 0),
+                        NOW);
+        var counters = new Heartbeat.Active(
+                sender.comm(), 0, Map.of("all_reduce", 5L), finished + unfinished, Map.of(), Map.of());
+        sender.process().onCounters(sender, counters, NOW, NOW);
+
+        assertThat(select(job, -1).culprits()).hasSize(culprits);
     }
 
     @Test
