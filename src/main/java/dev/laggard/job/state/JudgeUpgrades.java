@@ -10,7 +10,7 @@ final class JudgeUpgrades {
 
     private JudgeUpgrades() {}
 
-    /** Version 2 renames fields, and gives a node's clock an object of its own, and measures stragglers anew. */
+    /** Version 2 renames fields, and gives parts of a node and a process objects of their own, and measures stragglers anew. */
     private static void toVersion2(ObjectNode judge) {
         Upgrade.rename(judge, "openSince", "outageEndedAt");
         JsonNode roster = judge.path("roster");
@@ -32,8 +32,14 @@ final class JudgeUpgrades {
         Upgrade.rename(process, "members", "memberships");
         Upgrade.rename(process, "beats", "heartbeats");
         Upgrade.rename(process, "listings", "pidReports");
-        Upgrade.rename(process, "movedAt", "lastProgress");
-        Upgrade.rename(process, "provenAt", "lastProgressLowerBound");
+        ObjectNode progress = process.withObjectProperty("progress");
+        Upgrade.move(process, "movedAt", progress, "last");
+        Upgrade.move(process, "provenAt", progress, "lowerBound");
+        Upgrade.move(process, "changedAt", progress, "changedAt");
+        ObjectNode closing = process.withObjectProperty("closing");
+        for (String field : List.of("reportsCloses", "lastBeatClosed", "reclaims", "flushed")) {
+            Upgrade.move(process, field, closing, field);
+        }
         for (JsonNode timer : List.of(process.path("heartbeats"), process.path("pidReports"))) {
             Upgrade.rename(timer, "arrived", "arrivedAt");
             Upgrade.rename(timer, "said", "sentAt");

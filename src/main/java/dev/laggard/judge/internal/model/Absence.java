@@ -18,7 +18,7 @@ public record Absence(TrainingJob job, Tick tick) {
     /** For a process that closed, or whose pid is still listed, the last heartbeat. */
     public static long lastSign(TrainingProcess process) {
         if (hasClosedByHeartbeat(process)) {
-            return process.closedAt();
+            return process.closing().time(process);
         }
         return process.liveness() == Liveness.NO_HEARTBEAT
                 ? process.heartbeats().sentAt()
@@ -27,7 +27,7 @@ public record Absence(TrainingJob job, Tick tick) {
 
     public long goneBy(TrainingProcess process) {
         if (hasClosedByHeartbeat(process)) {
-            return process.closedAt();
+            return process.closing().time(process);
         }
         if (process.droppedAt() != 0) {
             return process.droppedAt();
@@ -40,7 +40,7 @@ public record Absence(TrainingJob job, Tick tick) {
     private static boolean hasClosedByHeartbeat(TrainingProcess process) {
         return process.liveness() == Liveness.CLOSED
                 && process.heartbeats().isKnown()
-                && !(process.isCloseAGuess() && process.droppedAt() != 0);
+                && !(process.closing().isAGuess(process) && process.droppedAt() != 0);
     }
 
     /** How often a sign of life was due. */

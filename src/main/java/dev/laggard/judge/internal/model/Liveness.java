@@ -19,7 +19,7 @@ public enum Liveness {
         if (process.hasClosedAll()) {
             return CLOSED;
         }
-        boolean closed = process.showsClose();
+        boolean closed = process.closing().isShown(process);
         if (process.droppedAt() != 0) {
             return closed ? CLOSED : EXITED;
         }

@@ -93,9 +93,9 @@ public final class TrainingJob {
             linkMeasuredAt = Math.max(linkMeasuredAt, process.linkMeasuredAt());
             stepMicros = Math.max(stepMicros, process.stepMicros());
             hasOperations |= process.lastOperations() != 0;
-            lastProgress = Math.max(lastProgress, process.lastProgress());
-            lowerBound = Math.max(lowerBound, process.lastProgressLowerBound());
-            progress.catchUp(process.signs(), process.signGap());
+            lastProgress = Math.max(lastProgress, process.progress().last());
+            lowerBound = Math.max(lowerBound, process.progress().lowerBound());
+            progress.catchUp(process.progress().signs(), process.progress().signGap());
         }
         Arrays.fill(countByLiveness, 0);
         for (TrainingProcess process : processes) {

@@ -1,13 +1,10 @@
 package dev.laggard.judge.internal.model;
 
-import static dev.laggard.settings.Durations.SECOND;
-
 import dev.laggard.telemetry.Fact;
 import dev.laggard.telemetry.Heartbeat;
 import dev.laggard.telemetry.JobState;
 import dev.laggard.telemetry.Link;
 import dev.laggard.telemetry.Source;
-import dev.laggard.track.CommunicatorActivity;
 import dev.laggard.track.ProcessDigest;
 import dev.laggard.track.internal.Timings;
 import java.util.ArrayList;
@@ -18,20 +15,6 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("NullAway.Init") // the roster sets the transient links
 public final class TrainingProcess {
     public static final int NO_STAGE = -1;
-    /**
-     * Progress that arrives later than this is dated this far back, or a backlog would look like a stall. CoMMA holds a
-     * record for up to 10 s, and the agent and the broker add a few.
-     */
-    private static final long MAX_BACKDATING = 15 * SECOND;
-
-    /** With fewer heartbeats that showed progress, their schedule may not be known yet. */
-    private static final int MIN_SIGNS_FOR_SCHEDULE = 2;
-
-    /** With fewer calls, the records of a process that was killed end at its counters too often by chance. */
-    private static final int MIN_CALLS_TO_MATCH = 10;
-
-    /** CoMMA's own line between small and large collectives. */
-    private static final long SMALL_BYTES = 64 * 1024;
 
     // The roster keeps these.
     int id;
@@ -50,16 +33,8 @@ public final class TrainingProcess {
     private long announcedAt;
 
     private final HeartbeatTimer heartbeats = new HeartbeatTimer();
-    private boolean reportsCloses;
-    private boolean lastBeatClosed;
-
-    /** When a heartbeat first listed no open communicator. */
-    private long closedAt;
-
-    // How many heartbeats showed progress, when the last one did, and the longest gap lately between two.
-    private long signs;
-    private long lastSignAt;
-    private long signGap;
+    private final ProcessProgress progress = new ProcessProgress();
+    private final Closing closing = new Closing();
 
     private final HeartbeatTimer pidReports = new HeartbeatTimer();
     private long droppedAt;
@@ -73,12 +48,6 @@ public final class TrainingProcess {
     private final ClosedCommunicators closedCommunicators = new ClosedCommunicators();
     private long lastOperations;
     private long stepMicros;
-    private boolean reclaims;
-    private boolean flushed;
-
-    private long lastProgress;
-    private long lastProgressLowerBound;
-    private long changedAt;
 
     /** Made when first needed, since many jobs send only heartbeats. */
     private @Nullable WorkState work;
@@ -106,16 +75,8 @@ public final class TrainingProcess {
     public void onHeartbeat(Heartbeat heartbeat, long now) {
         node.clock().observe(heartbeat.ts(), now);
         heartbeats.add(heartbeat.ts(), node.clock().toArrivalTime(heartbeat.ts(), now), now);
-        reportsCloses = heartbeat.reportsCloses();
-        lastBeatClosed = !heartbeat.closed().isEmpty();
         schedulerWord.onHeartbeat(heartbeats.sentAt());
-        if (!heartbeat.active().isEmpty()) {
-            closedAt = 0;
-        } else if (closedAt == 0
-                && reportsCloses
-                && (lastBeatClosed || memberships.stream().anyMatch(CommunicatorRank::isListed))) {
-            closedAt = heartbeats.sentAt();
-        }
+        closing.onHeartbeat(heartbeat, this);
         if (heartbeat.ts() > droppedTs && !heartbeat.active().isEmpty()) {
             droppedAt = 0;
         }
@@ -128,27 +89,11 @@ public final class TrainingProcess {
 
     /** @param previousBeat when the heartbeat before this one was sent, which is all that a change proves */
     public void onCounters(CommunicatorRank member, Heartbeat.Active counters, long previousBeat, long now) {
-        long sentAt = heartbeats.sentAt();
-        if (member.setCounters(counters)) {
-            noteProgress(member, previousBeat, previousBeat, now);
-            countSign(sentAt);
-        }
-        if (member.communicator().advanceFrontier(counters.enqueued(), sentAt)) {
-            noteProgress(member, Math.max(sentAt, now - MAX_BACKDATING), 0, now);
-        }
-        member.communicator().noteCalls(counters.netBytes() > SMALL_BYTES * member.enqueuedInAll(), false);
-    }
-
-    private void countSign(long sentAt) {
-        if (sentAt > lastSignAt) {
-            signGap = signs == 0 ? 0 : Math.max(sentAt - lastSignAt, signGap / 2);
-            signs++;
-            lastSignAt = sentAt;
-        }
+        progress.onCounters(member, counters, previousBeat, now);
     }
 
     public void onJobState(JobState.State state, long now) {
-        schedulerWord.add(state, droppedAt != 0 || closedAt != 0, now);
+        schedulerWord.add(state, droppedAt != 0 || closing.isReported(), now);
     }
 
     /** @param listed whether its node's pulse has its pid */
@@ -174,10 +119,7 @@ public final class TrainingProcess {
     }
 
     public void onLink(CommunicatorRank sender, Link link, long now) {
-        if (node.clock().isKnown()) {
-            long windowStart = node.clock().toArrivalTime(link.ts(), now) - link.durMicros();
-            noteProgress(sender, windowStart, windowStart, now);
-        }
+        progress.onLink(sender, link, now);
         sender.addLinkBytes(link.bytes());
         linkMeasuredAt = sender.measure(link, now) ? now : linkMeasuredAt;
     }
@@ -185,28 +127,11 @@ public final class TrainingProcess {
     public void onActivity(ProcessDigest.Activity activity, long now) {
         lastOperations = now;
         stepMicros = activity.stepMicros();
-        reclaims = activity.reclaims();
-        flushed = activity.flushed();
+        closing.onActivity(activity);
         if (activity.latest() > droppedTs) {
             droppedAt = 0;
         }
-        // What a close flushes from the buffer is no news, however late it comes.
-        boolean isFlush = closedAt != 0
-                || activity.communicators().stream()
-                        .anyMatch(each -> each.lastCall() == CommunicatorActivity.LastCall.UNFINISHED);
-        long earliest = isFlush && node.clock().isKnown() ? 0 : now - MAX_BACKDATING;
-        noteRecords(null, activity.latest(), earliest, now);
-        for (CommunicatorActivity each : activity.communicators()) {
-            CommunicatorRank member = membership(each.comm());
-            if (member != null) {
-                member.setRecords(each);
-                member.communicator().noteCalls(each.carriesData(), each.anyTimed());
-                member.communicator()
-                        .advanceFrontier(each.recorded(), node.clock().toArrivalTime(each.latest(), now));
-                // Another communicator's records can push these out of the buffer long after they were made.
-                noteRecords(member, each.latest(), 0, now);
-            }
-        }
+        progress.onActivity(this, activity, now);
     }
 
     public void onTimings(Timings timings, long now) {
@@ -221,20 +146,6 @@ public final class TrainingProcess {
 
     public @Nullable WorkState work() {
         return work;
-    }
-
-    private void noteRecords(@Nullable CommunicatorRank member, long latestTs, long earliest, long now) {
-        long at = node.clock().toArrivalTime(latestTs, now);
-        noteProgress(member, Math.max(at, earliest), node.clock().isKnown() ? at : 0, now);
-    }
-
-    private void noteProgress(@Nullable CommunicatorRank member, long estimate, long lowerBound, long now) {
-        if (member != null) {
-            member.communicator().noteProgress(estimate, lowerBound);
-        }
-        lastProgress = Math.max(lastProgress, estimate);
-        lastProgressLowerBound = Math.max(lastProgressLowerBound, lowerBound);
-        changedAt = now;
     }
 
     public int id() {
@@ -319,18 +230,13 @@ public final class TrainingProcess {
 
     /** When it last showed any change. */
     public long changedAt() {
-        return changedAt;
+        return progress.changedAt();
     }
 
     /** The last proof of life. Operations are none, because they may have lain in a buffer. */
     public long lastAlive() {
         long proven = Math.max(heartbeats.sentAt(), pidReports.sentAt());
         return proven == 0 && droppedAt != 0 ? announcedAt : proven;
-    }
-
-    /** When it closed its communicators, if it did: that is its last heartbeat unless one said so. */
-    public long closedAt() {
-        return closedAt != 0 ? closedAt : heartbeats.sentAt();
     }
 
     /** Whether the pulse that dropped it came before its time, which shows an agent that reports exits at once. */
@@ -367,7 +273,7 @@ public final class TrainingProcess {
     /** Whether it left so soon that its communicators may not connect it with the rest of its job. */
     public boolean hasLeftEarly(Tick tick) {
         return launchId == 0
-                && signs < MIN_SIGNS_FOR_SCHEDULE
+                && !progress.showsSchedule()
                 && (announcedAt != 0 || lastOperations == 0)
                 && Liveness.of(this, tick.thresholds().assumedInterval, tick).hasLeft();
     }
@@ -377,49 +283,21 @@ public final class TrainingProcess {
         return lastOperations != 0 && memberships.stream().allMatch(CommunicatorRank::hasRecordedAll);
     }
 
-    /**
-     * Whether its last words were those of closing. NCCL before 2.27 reports no close, and leaves only a flushed file and
-     * a heartbeat off its schedule.
-     */
-    boolean showsClose() {
-        if (!heartbeats.isKnown()) {
-            return flushed;
-        }
-        if (closedAt != 0 || !reportsCloses) {
-            return closedAt != 0;
-        }
-        boolean scheduleKnown = signs >= MIN_SIGNS_FOR_SCHEDULE;
-        if (lastOperations == 0) {
-            return heartbeats.wasOffSchedule() || (!scheduleKnown && lastBeatClosed);
-        }
-        if (heartbeats.wasOffSchedule()) {
-            return hasRecordedAll();
-        }
-        return !scheduleKnown
-                && memberships.stream().anyMatch(member -> member.enqueuedInAll() >= MIN_CALLS_TO_MATCH)
-                && memberships.stream().allMatch(CommunicatorRank::recordsEndAtCounters);
-    }
-
-    /** Whether its close is only inferred from where its records end, which a kill can match by chance. */
-    boolean isCloseAGuess() {
-        return closedAt == 0 && !lastBeatClosed && !heartbeats.wasOffSchedule();
+    Closing closing() {
+        return closing;
     }
 
     public ClosedCommunicators closedCommunicators() {
         return closedCommunicators;
     }
 
-    long signs() {
-        return signs;
-    }
-
-    long signGap() {
-        return signGap;
+    ProcessProgress progress() {
+        return progress;
     }
 
     /** Whether a clean exit would have shown in its telemetry. */
     public boolean wouldShowCleanExit() {
-        return heartbeats.isKnown() ? reportsCloses : reclaims && droppedAt != 0;
+        return closing.wouldShow(this);
     }
 
     public long linkMeasuredAt() {
@@ -428,14 +306,6 @@ public final class TrainingProcess {
 
     long stepMicros() {
         return stepMicros;
-    }
-
-    long lastProgress() {
-        return lastProgress;
-    }
-
-    long lastProgressLowerBound() {
-        return lastProgressLowerBound;
     }
 
     /** The global rank if known, else the rank in its largest communicator, else -1. */
