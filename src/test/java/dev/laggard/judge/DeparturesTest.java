@@ -148,6 +148,16 @@ class DeparturesTest {
     }
 
     @Test
+    void whileTheStepIsUnknownALevelJobMayRestALittleLongerThanItHasBefore() {
+        cluster.run(100).working = node -> false;
+        cluster.run(55).working = Cluster.ALL;
+        cluster.run(150).working = node -> false;
+
+        assertThat(cluster.run(72).of(Kind.STALLED_RANK)).isEmpty();
+        assertThat(cluster.run(30).of(Kind.STALLED_RANK)).isNotEmpty();
+    }
+
+    @Test
     void oneLongCompilationDoesNotPutALaterStallOffForAnHour() {
         cluster.run(3).working = node -> false;
         cluster.run(420).working = Cluster.ALL;

@@ -36,7 +36,9 @@ class MonitorsTest {
                             new Heartbeat.Active(
                                     TRAIN, node, Map.of("all_reduce", trained), trained << 20, Map.of(), Map.of()),
                             Heartbeat.Active.of(SMALL, node, Map.of("all_reduce", (long) small)));
-                    cluster.send(node, Cluster.PID, new Heartbeat(cluster.now(), active, List.of(), true));
+                    if (cluster.heard.test(node)) {
+                        cluster.send(node, Cluster.PID, new Heartbeat(cluster.now(), active, List.of(), true));
+                    }
                 }
             }
         }
@@ -52,6 +54,23 @@ class MonitorsTest {
 
         run(20, true, USUAL_RATE);
         assertThat(cluster.of(Kind.NO_HANG)).anyMatch(finding -> finding.incident() != null);
+    }
+
+    @Test
+    void workThatHasRestedBeforeMayRestTwiceAsLong() {
+        run(50, false, USUAL_RATE);
+        run(200, true, USUAL_RATE);
+        run(85, false, USUAL_RATE);
+
+        assertThat(cluster.of(Kind.STALLED_RANK)).isEmpty();
+    }
+
+    @Test
+    void aSilentNodeWhoseMonitorStillTakesPartHasNotCrashed() {
+        cluster.heard = node -> node != 0;
+        run(50, false, USUAL_RATE);
+
+        assertThat(cluster.of(Kind.MISSING_HEARTBEAT)).isEmpty();
     }
 
     /** As in a checkpoint's barriers, or an evaluation's batches. */

@@ -168,6 +168,36 @@ class EndingsTest {
     }
 
     @Test
+    void withLongStepsOnlyCallsThatWereCutOffShowAnAbort() {
+        Scenario finished = Scenario.fsdp(2)
+                .full()
+                .step(30)
+                .runAhead(50)
+                .rebuildEvery(120)
+                .seconds(320)
+                .seed(6);
+        Scenario aborted = Scenario.fsdp(2).full().step(8).seconds(130);
+
+        assertThat(hangs(new Judged(finished.with(Fault.finish().at(220))))).isEmpty();
+        assertThat(hangs(new Judged(aborted.with(Fault.abort().at(101))))).containsExactly(Kind.MISSING_COMMUNICATOR);
+    }
+
+    @Test
+    void recordsLostInAnEarlierGapDoNotMakeACleanEndACrash() {
+        Scenario job = Scenario.ddp(2)
+                .gpusPerNode(1)
+                .full()
+                .oldNccl()
+                .rareAllReduceEvery(100)
+                .seconds(200);
+
+        assertThat(hangs(new Judged(job.with(
+                        Fault.telemetryOutage(0).at(80).until(140),
+                        Fault.finish().at(170)))))
+                .isEmpty();
+    }
+
+    @Test
     void aWedgedGpuIsPlacedByTheBytesThatItHasNotPosted() {
         Judged judged = new Judged(job(Fault.wedge(9).at(AT)).runAhead(Scenario.WHOLE_STEP));
 

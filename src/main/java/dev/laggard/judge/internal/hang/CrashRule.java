@@ -22,6 +22,9 @@ final class CrashRule implements HangRule {
     /** An error that all ranks meet, such as a watchdog's timeout, ends them within this long of each other. */
     private static final long SHARED_ERROR_SPREAD = 15 * SECOND;
 
+    /** CoMMA's limit for a call. One that was pending for longer was stuck, and not cut off in mid-step. */
+    private static final long STUCK_CALL = 10 * SECOND;
+
     @Override
     public Outcome evaluate(Situation situation) {
         Departures departures = situation.departures();
@@ -80,7 +83,7 @@ final class CrashRule implements HangRule {
             Progress progress = departures.progress();
             long steps = 2 * job.stepMicros();
             return wereStuck()
-                    ? departures.lastSeen() - progress.lowerBound() >= Math.max(Endings.STUCK_CALL, steps)
+                    ? departures.lastSeen() - progress.lowerBound() >= Math.max(STUCK_CALL, steps)
                     : departures.lastSeen() - progress.last() >= Math.max(tick.thresholds().stallTimeout, steps);
         }
 

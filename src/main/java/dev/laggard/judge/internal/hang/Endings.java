@@ -10,16 +10,15 @@ import dev.laggard.judge.internal.model.Liveness;
 import dev.laggard.judge.internal.model.TrainingJob;
 import dev.laggard.judge.internal.model.TrainingProcess;
 import dev.laggard.track.CommunicatorActivity;
-import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.List;
 
 /**
  * What a process left behind when it closed. NCCL reports an abort and a clean end alike, but the last close flushes the
  * latency file, so its records say exactly how far the process had got.
  */
 final class Endings {
-    /** CoMMA's limit for a call. One that was pending for longer was stuck, and not cut off in mid-step. */
-    static final long STUCK_CALL = 10 * SECOND;
+    /** With steps half as long as CoMMA's limit for a call, a CPU that runs ahead makes healthy calls outlast it. */
+    private static final long LONG_STEP = 5 * SECOND;
 
     private Endings() {}
 
@@ -62,25 +61,27 @@ final class Endings {
                         && member.process().hasRecordedAll());
     }
 
-    /** Where steps are long, CoMMA also gives up on calls that finish, as the work that follows them shows. */
-    private static boolean workedOnAfter(CommunicatorRank member, TrainingJob job) {
-        long stuckBy = member.communicator().progress().last() + STUCK_CALL + job.heartbeatInterval();
-        return member.process().memberships().stream()
-                .map(CommunicatorRank::communicator)
-                .anyMatch(other -> other.carriesData() && other.progress().last() > stuckBy);
+    /** Where steps are long CoMMA gives up on calls that finish too, so a last one must have been cut off, or have stalled. */
+    private static boolean reclaimsShowAnAbort(TrainingProcess process, TrainingJob job) {
+        boolean quickSteps = job.stepMicros() != 0 && job.stepMicros() < LONG_STEP;
+        return quickSteps || !process.endsWithUsualReclaims() || job.hangs().stalledSince() != 0;
     }
 
     /** One rank's timed record shows that a collective finished for all, however long the others had to wait. */
     private static boolean endsUnfinished(Communicator communicator, TrainingJob job) {
-        Set<CommunicatorActivity.LastCall> lastCalls = communicator.members().stream()
+        List<CommunicatorRank> closed = communicator.members().stream()
                 .filter(member -> member.process().liveness() == Liveness.CLOSED)
                 // Where CoMMA gives up on most calls, it does so on a last one that finished too.
-                .filter(member -> !Coverage.isUntimed(member) && !workedOnAfter(member, job))
-                .map(CommunicatorRank::lastCall)
-                .collect(Collectors.toSet());
+                .filter(member -> !Coverage.isUntimed(member))
+                .toList();
+        boolean unfinished = closed.stream()
+                .anyMatch(member -> member.lastCall() == CommunicatorActivity.LastCall.UNFINISHED
+                        && reclaimsShowAnAbort(member.process(), job));
         boolean sends = communicator.members().stream()
                 .anyMatch(member -> !member.sendPeers().isEmpty());
-        return lastCalls.contains(CommunicatorActivity.LastCall.UNFINISHED)
-                && (sends || !lastCalls.contains(CommunicatorActivity.LastCall.FINISHED));
+        return unfinished
+                && (sends
+                        || closed.stream()
+                                .noneMatch(member -> member.lastCall() == CommunicatorActivity.LastCall.FINISHED));
     }
 }

@@ -2,6 +2,7 @@ package dev.laggard.judge.internal.hang;
 
 import dev.laggard.judge.internal.model.Communicator;
 import dev.laggard.judge.internal.model.KnownPauses;
+import dev.laggard.judge.internal.model.Thresholds;
 import dev.laggard.judge.internal.model.Tick;
 import dev.laggard.judge.internal.model.TrainingJob;
 import dev.laggard.judge.internal.model.TrainingProcess;
@@ -105,10 +106,22 @@ record Stall(
                 && job.communicators().stream().noneMatch(Communicator::anyTimed);
     }
 
-    /** How long it may last if it is a pause that the workload is known for; otherwise 0. */
+    /** How long it may last if it is a pause that the workload is known for, or may be part of a step; otherwise 0. */
     long toleratedMicros(KnownPauses pauses, Tick tick) {
         // Release 0.1.0 knew a pause by its ranks alone.
-        return pauses.toleratedMicros(signature() + " " + Ids.of(ranksBehind()), tick.thresholds());
+        long known = pauses.toleratedMicros(signature() + " " + Ids.of(ranksBehind()), tick.thresholds());
+        return Math.max(known, forwardPassMicros(tick.thresholds()));
+    }
+
+    /**
+     * Until records show the length of a step, ranks that rest level may be in a forward pass as long as an earlier gap.
+     * One of many timeouts is left to be reported once, and is then a known pause.
+     */
+    private long forwardPassMicros(Thresholds thresholds) {
+        if (job.stepMicros() != 0 || selection.shape() != Shape.LEVEL || isPlaced()) {
+            return 0;
+        }
+        return (long) (thresholds.pauseMargin * Math.min(job.progress().longestGap(), 2 * thresholds.stallTimeout));
     }
 
     /** Which ranks are behind, and at which calls, in terms that are the same after a restart. */

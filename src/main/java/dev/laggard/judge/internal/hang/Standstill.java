@@ -1,5 +1,7 @@
 package dev.laggard.judge.internal.hang;
 
+import static dev.laggard.settings.Durations.SECOND;
+
 import dev.laggard.judge.internal.model.Communicator;
 import dev.laggard.judge.internal.model.CommunicatorRank;
 import dev.laggard.judge.internal.model.Progress;
@@ -26,6 +28,9 @@ import org.jspecify.annotations.Nullable;
  * @param progress that of its usual work, whose gaps set the timeout
  */
 record Standstill(long since, Progress progress, List<Communicator> communicators) {
+    /** NCCL's watchdog would end a job with longer steps. */
+    private static final long MAX_STEP = 600 * SECOND;
+
     static Standstill ofAll(TrainingJob job) {
         return new Standstill(job.progress().last(), job.progress(), job.communicators());
     }
@@ -53,17 +58,13 @@ record Standstill(long since, Progress progress, List<Communicator> communicator
     }
 
     private static @Nullable Standstill besideMonitors(TrainingJob job, List<Communicator> still, long stoppedBy) {
-        Progress work = still.stream()
-                .filter(Communicator::carriesData)
-                .map(Communicator::progress)
-                .max(Comparator.comparingLong(Progress::last))
-                .orElse(null);
-        if (work == null
-                || work.isStarting()
-                || still.size() == job.communicators().size()) {
+        Progress work = job.dataProgress();
+        long since = lastMoved(still, work);
+        // A monitor's period can pass for the length of a step, so only the work's own gaps tell how long one is.
+        long usualPause = Math.min(2 * work.longestGap(), MAX_STEP);
+        if (work.isStarting() || job.progress().last() - since <= usualPause) {
             return null;
         }
-        long since = lastMoved(still, work);
         boolean onlyMonitors = job.communicators().stream()
                 .allMatch(each -> each.progress().last() <= stoppedBy || UsualWork.isMonitor(each, since));
         return onlyMonitors ? new Standstill(since, work, still) : null;

@@ -60,7 +60,7 @@ public record Absence(TrainingJob job, Tick tick) {
     /** The job's progress, unless the job went on only in other roles: then that of a peer who stopped with it. */
     public Progress progressAround(TrainingProcess absent) {
         long stoppedBy = goneBy(absent) + runOn();
-        if (job.progress().lowerBound() > stoppedBy) {
+        if (job.progress().lowerBound() > stoppedBy && !stillTakesPart(absent, stoppedBy)) {
             long workedUntil = job.hangs().stalledSince() != 0 ? 0 : lastSign(absent) - interval(absent) - runOn();
             for (CommunicatorRank member : absent.memberships()) {
                 Progress work = workOfAPeer(member, stoppedBy);
@@ -73,6 +73,16 @@ public record Absence(TrainingJob job, Tick tick) {
             }
         }
         return job.progress();
+    }
+
+    /** A collective needs all its ranks, so where one keeps recurring, only the silent process's telemetry is lost. */
+    private boolean stillTakesPart(TrainingProcess absent, long stoppedBy) {
+        return absent.liveness().isUnheard()
+                && job.hangs().open() == null
+                && absent.memberships().stream()
+                        .map(CommunicatorRank::communicator)
+                        .anyMatch(communicator -> communicator.progress().lowerBound() > stoppedBy
+                                && communicator.isInSteadyUse(tick.thresholds().stallTimeout / 2, tick.now()));
     }
 
     private static @Nullable Progress workOfAPeer(CommunicatorRank member, long heardAfter) {

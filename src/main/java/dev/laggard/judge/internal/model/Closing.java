@@ -1,5 +1,7 @@
 package dev.laggard.judge.internal.model;
 
+import static dev.laggard.settings.Durations.SECOND;
+
 import dev.laggard.telemetry.Heartbeat;
 import dev.laggard.track.ProcessDigest;
 
@@ -8,12 +10,16 @@ final class Closing {
     /** With fewer calls, the records of a process that was killed end at its counters too often by chance. */
     private static final int MIN_CALLS_TO_MATCH = 10;
 
+    /** CoMMA's limit for a call. */
+    private static final long RECLAIM_TIMEOUT = 10 * SECOND;
+
     private boolean reportsCloses;
     private boolean lastBeatClosed;
     /** When a heartbeat first listed no open communicator. */
     private long closedAt;
 
     private boolean reclaims;
+    private long reclaimsSince;
     private boolean flushed;
 
     void onHeartbeat(Heartbeat heartbeat, TrainingProcess process) {
@@ -28,9 +34,14 @@ final class Closing {
         }
     }
 
-    void onActivity(ProcessDigest.Activity activity) {
+    void onActivity(ProcessDigest.Activity activity, long now) {
         reclaims = activity.reclaims();
+        reclaimsSince = reclaims && reclaimsSince == 0 ? now : reclaimsSince;
         flushed = activity.flushed();
+    }
+
+    boolean endsWithUsualReclaims(TrainingProcess process) {
+        return !flushed && reclaimsSince != 0 && reclaimsSince < process.lastOperations() - RECLAIM_TIMEOUT;
     }
 
     /** Whether a heartbeat has said that it closed. */

@@ -89,6 +89,11 @@ public final class Communicator {
         movedAfter = 0;
     }
 
+    /** Whether collectives have followed each other with no longer gap than this, up to now. */
+    boolean isInSteadyUse(long maxGap, long now) {
+        return now - lastCountedAt <= maxGap && !progress.isStarting() && progress.recentGap(0) <= maxGap;
+    }
+
     /** Whether the last call of one of its collectives lies between two times. */
     public boolean lastMadeAnyBetween(long from, long until) {
         return advancedAt.values().stream().anyMatch(at -> at >= from && at <= until);

@@ -147,15 +147,24 @@ public final class CommunicatorRank {
 
     /** Whether a peer has got further in some collective than its heartbeats or its records show of this one. */
     public boolean isBehindFrontier() {
-        return communicator.operations().stream()
-                .anyMatch(operation -> Math.max(enqueued(operation), recorded.getOrDefault(operation, -1L))
-                        < communicator.frontier(operation));
+        return !restsSinceABreak()
+                && communicator.operations().stream()
+                        .anyMatch(operation -> Math.max(enqueued(operation), recorded.getOrDefault(operation, -1L))
+                                < communicator.frontier(operation));
     }
 
     /** Whether its records have caught up with its last heartbeat. */
     boolean hasRecordedAll() {
-        return enqueued.entrySet().stream()
-                .allMatch(counter -> recorded.getOrDefault(counter.getKey(), -1L) >= counter.getValue());
+        return restsSinceABreak()
+                || enqueued.entrySet().stream()
+                        .allMatch(counter -> recorded.getOrDefault(counter.getKey(), -1L) >= counter.getValue());
+    }
+
+    /** Whether the communicator last moved before a break in the process's telemetry ended, so its last calls may be lost. */
+    private boolean restsSinceABreak() {
+        return communicator.progress().last()
+                < Math.max(
+                        process.heartbeats().resumedAt(), process.pidReports().resumedAt());
     }
 
     /** Whether its records end just where its last heartbeat does. A process that is killed loses its last ones. */

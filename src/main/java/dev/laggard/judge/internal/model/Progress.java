@@ -39,7 +39,7 @@ public final class Progress {
             promptAt = isLate ? promptAt : tick.now();
             // The silence as we saw it, with CoMMA's delay and buffering.
             long gap = Math.max(0, tick.silenceSince(last));
-            longestGap = isStarting() ? 0 : Math.max(longestGap, gap);
+            longestGap = isStarting() && gap < MIN_PAUSE ? longestGap : Math.max(longestGap, gap);
             gaps[(int) (signs++ % GAPS_KEPT)] = gap;
             if (estimate - last >= MIN_PAUSE) {
                 pausedAt = last;
@@ -81,8 +81,11 @@ public final class Progress {
         return signs;
     }
 
-    /** Since start-up. One long step can show more signs than there are recent gaps. */
-    long longestGap() {
+    /**
+     * One long step can show more signs than there are recent gaps. Of start-up's gaps only pauses count, since they may
+     * be a long first step.
+     */
+    public long longestGap() {
         return longestGap;
     }
 

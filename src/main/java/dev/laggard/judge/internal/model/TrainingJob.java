@@ -26,6 +26,7 @@ public final class TrainingJob {
     private final int id;
     private final long firstSeen;
     private final Progress progress = new Progress();
+    private final Progress dataProgress = new Progress();
     private final HangState hangs = new HangState();
     private final StragglerState stragglers = new StragglerState();
     private final SlowSwitches slowSwitches = new SlowSwitches();
@@ -103,11 +104,22 @@ public final class TrainingJob {
             countByLiveness[process.liveness.ordinal()]++;
         }
         progress.update(lastProgress, lowerBound, tick);
-        communicators.forEach(communicator -> communicator.refresh(tick));
+        refreshCommunicators(tick);
         refreshSchedulerEnd(tick);
         if (tick.now() == firstSeen || tick.isEvery(tick.thresholds().statusEvery)) {
             describe();
         }
+    }
+
+    private void refreshCommunicators(Tick tick) {
+        long lastData = 0;
+        for (Communicator communicator : communicators) {
+            communicator.refresh(tick);
+            lastData = Math.max(
+                    lastData,
+                    communicator.carriesData() ? communicator.progress().last() : 0);
+        }
+        dataProgress.update(lastData, 0, tick);
     }
 
     private void refreshSchedulerEnd(Tick tick) {
@@ -177,6 +189,11 @@ public final class TrainingJob {
 
     public Progress progress() {
         return progress;
+    }
+
+    /** That of the communicators that carry data. Its gaps outlive their rebuilding, and no monitoring thread fills them. */
+    public Progress dataProgress() {
+        return dataProgress;
     }
 
     public HangState hangs() {

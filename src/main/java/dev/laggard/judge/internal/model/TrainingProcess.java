@@ -127,7 +127,7 @@ public final class TrainingProcess {
     public void onActivity(ProcessDigest.Activity activity, long now) {
         lastOperations = now;
         stepMicros = activity.stepMicros();
-        closing.onActivity(activity);
+        closing.onActivity(activity, now);
         if (activity.latest() > droppedTs) {
             droppedAt = 0;
         }
@@ -293,6 +293,11 @@ public final class TrainingProcess {
 
     ProcessProgress progress() {
         return progress;
+    }
+
+    /** Whether CoMMA had given up on calls of its before, and held its last ones no less long, so none was cut off. */
+    public boolean endsWithUsualReclaims() {
+        return closing.endsWithUsualReclaims(this);
     }
 
     /** Whether a clean exit would have shown in its telemetry. */
