@@ -23,6 +23,8 @@ final class StepClock {
     private static final long MAX_STEP = 600 * SECOND;
     /** Under PyTorch's 25 MiB gradient buckets, and over any vector of statistics. */
     private static final long MIN_HEAVY_BYTES = 16 << 20;
+    /** A thread that monitors a job reduces no more than this. */
+    private static final long MAX_BYTES_OF_A_THREAD = 64 << 10;
     /** A light reduction's period is harmless as a step up to the first of these, and is cut off at the second. */
     private static final long ALWAYS_A_STEP = 4 * SECOND;
 
@@ -64,6 +66,8 @@ final class StepClock {
     /** The marker's signature, or 0 while any call will do because there are no reductions. */
     private long marker;
 
+    private long markerKind;
+
     private boolean markerIsHeavy;
     private long markerSeen;
     private long markerCalls;
@@ -71,6 +75,11 @@ final class StepClock {
     private long lapCalls;
     private long longestInLap;
     private long longestInLastLap;
+    private long callsInLastLap;
+    /** The calls of two laps in a row that were alike, and the least gap that such a lap has ended with. */
+    private long beatCalls;
+
+    private long beatGap;
 
     private transient List<Lap> laps = List.of();
 
@@ -85,12 +94,14 @@ final class StepClock {
         long kind = Hashes.mix(name.code(), bytes);
         boolean heavy = name == OperationName.REDUCE_SCATTER || bytes >= MIN_HEAVY_BYTES;
         // Gradients stay the same when a communicator is rebuilt, but any thread may reduce a few bytes.
-        long signature = heavy ? kind : Hashes.mix(comm, kind);
+        long signature = bytes > MAX_BYTES_OF_A_THREAD || heavy ? kind : Hashes.mix(comm, kind);
         Slot slot = recur(signature, heavy, enqueued);
-        if (slot != null && signature != marker && isBetterMarker(slot, enqueued)) {
+        if (slot != null && signature != marker && isBetterMarker(slot, kind, enqueued)) {
             marker = signature;
+            markerKind = kind;
             markerIsHeavy = heavy;
             lapStart = 0;
+            beatCalls = 0;
             for (Slot each : slots) {
                 if (each != null) {
                     each.calls = 0;
@@ -162,13 +173,19 @@ final class StepClock {
     }
 
     /** Gradients are reduced only in training steps, so a heavy reduction is best, and of those the rarest. */
-    private boolean isBetterMarker(Slot slot, long time) {
-        if (marker == 0 || slot.heavy != markerIsHeavy) {
-            return marker == 0 || slot.heavy;
+    private boolean isBetterMarker(Slot slot, long kind, long time) {
+        if (marker == 0) {
+            // Other calls time the steps better than a rare barrier does.
+            return slot.heavy || slot.gap <= MAX_LIGHT_STEP || time - markerSeen > MAX_LIGHT_STEP;
+        }
+        if (slot.heavy != markerIsHeavy) {
+            return slot.heavy;
         }
         // By counts, which unlike times stay the same when the job slows.
         boolean isRarer = slot.period > 0 && markerCalls - slot.markerCallsAtFirst > 2 * (slot.calls + 1);
-        return isRarer || time - markerSeen > REPORTING_DELAY + 2 * stepMicros(time);
+        // The same call in another communicator is the marker, rebuilt.
+        long patience = kind == markerKind ? 0 : REPORTING_DELAY;
+        return isRarer || time - markerSeen > patience + 2 * Math.max(slot.gap, stepMicros(time));
     }
 
     /** A lap ends after the longest gap between the marker's calls, which is at the same place in every step. */
@@ -181,9 +198,19 @@ final class StepClock {
         if (lapStart != 0 && micros > -REPORTING_DELAY) {
             longestInLap = Math.max(longestInLap, gap);
             boolean atLongest = gap >= NEARLY_LONGEST * Math.max(longestInLap, longestInLastLap);
-            if (micros < MIN_LAP || (!atLongest && micros < lapTimeout(time))) {
+            // A garbage collection makes a longer gap than any that follows it.
+            boolean onBeat = beatCalls > 0 && lapCalls % beatCalls == 0 && gap >= NEARLY_LONGEST * beatGap;
+            if (micros < MIN_LAP || !(atLongest || onBeat || micros >= lapTimeout(time))) {
                 return;
             }
+            if (atLongest && beatCalls > 0 && lapCalls % beatCalls != 0 && beatCalls % lapCalls != 0) {
+                // The longest gap is off the beat, which was therefore part of a step only.
+                beatCalls = 0;
+            } else if (atLongest && lapCalls == callsInLastLap) {
+                beatGap = Math.min(Math.min(gap, longestInLastLap), lapCalls == beatCalls ? beatGap : gap);
+                beatCalls = lapCalls;
+            }
+            callsInLastLap = lapCalls;
             longestInLastLap = longestInLap;
             laps = laps.isEmpty() ? new ArrayList<>(1) : laps;
             laps.add(new Lap(kind, time, micros, lapCalls));

@@ -50,6 +50,44 @@ class StepClockTest {
     }
 
     @Test
+    void lapsStayShortAfterAGarbageCollection() {
+        train(1, OperationName.ALL_REDUCE, BUCKET, 12, 0.6);
+        now += SECOND / 2;
+        train(1, OperationName.ALL_REDUCE, BUCKET, 2, 0.6);
+        clock.takeLaps();
+
+        train(1, OperationName.ALL_REDUCE, BUCKET, 10, 0.6);
+
+        assertThat(clock.takeLaps()).extracting(Lap::calls).hasSize(5).containsOnly(40L);
+    }
+
+    @Test
+    void lapsOfSmallBucketsOutliveACommunicator() {
+        train(1, OperationName.ALL_REDUCE, LAYER, 10, 2);
+        long kind = clock.takeLaps().stream()
+                .reduce((earlier, later) -> later)
+                .orElseThrow()
+                .kind();
+
+        train(2, OperationName.ALL_REDUCE, LAYER, 10, 2);
+
+        assertThat(clock.takeLaps()).extracting(Lap::kind).hasSizeGreaterThan(5).containsOnly(kind);
+    }
+
+    @Test
+    void aRareBarrierDoesNotTimeAJobOfSendsAlone() {
+        for (int step = 1; step <= 100; step++) {
+            now += 2 * SECOND;
+            clock.add(1, OperationName.SEND, LAYER, now);
+            if (step % 25 == 0) {
+                clock.add(2, OperationName.ALL_REDUCE, 4, now);
+            }
+        }
+
+        assertThat(clock.takeLaps()).extracting(Lap::micros).hasSize(99).containsOnly(2 * SECOND);
+    }
+
+    @Test
     void lapsHoldWholeStepsAndOutliveACommunicator() {
         train(1, OperationName.ALL_REDUCE, BUCKET, 6, 2);
         long kind = clock.takeLaps().get(4).kind();
