@@ -37,6 +37,15 @@ class LookalikesTest {
                 healthy("an evaluation that keeps the calls which time the laps", 100_163),
                 healthy("a clean end after calls that CoMMA did not time", 100_194),
                 healthy("a short checkpoint among chance delays of the same rank", 100_247),
+                healthy("a return to training after a long evaluation, with all-to-all alone", 900_058),
+                healthy("a monitoring thread's calls during a long checkpoint", 900_021),
+                healthy("a rank that trails in a ring from the start, after a long warm-up", 900_159),
+                healthy("a hot table from the start", 900_147),
+                healthy("a rank that trails just after an evaluation", 900_139),
+                healthy("a CPU that trailed for two minutes before every GPU slowed", 300_004),
+                healthy("five garbage collections on one node in eleven steps", 300_093),
+                jobWide("a hot expert whose peers wait for it unseen", 300_021),
+                jobWide("a hot table that is at every site after a blocking call", 300_031),
                 beforeAHang("one call site that is longer from the start, by the rank's place", 700_139),
                 beforeAHang("a CPU that a garbage collection has left behind", 700_038),
                 jobWide("slow storage after a CPU has drifted behind", 100_044),
@@ -56,7 +65,14 @@ class LookalikesTest {
                 slowed("a hot expert beside a slow NIC", 100_504),
                 slowed("the one peer of a slow NIC", 100_732),
                 slowed("a sender to a NIC that flaps", 100_741),
-                slowed("the rank that sends for its node under a tree", 100_849));
+                slowed("the rank that sends for its node under a tree", 100_849),
+                slowed("ranks that wait unseen at one call site", 700_457),
+                slowed("the next stage of a slow node", 900_149),
+                slowed("the peer of a GPU that was slow from the start, once that recovers", 900_488),
+                slowed("ranks that trail in a ring from the start", 900_349),
+                slowed("a rank that trails through many small buckets from the start", 900_509),
+                slowed("four nodes with one delay, of which three only wait", 100_737),
+                slowed("the neighbour of a slow GPU in an unrecorded all-to-all", 300_309));
     }
 
     @ParameterizedTest(name = "{0}")
@@ -72,7 +88,17 @@ class LookalikesTest {
                 slowed("bursts that began long before their evidence", 100_077),
                 slowed("a NIC whose links are found slow some windows late", 100_450),
                 slowed("garbage collections just before a steady fault", 100_267),
-                slowed("a fault with only a few long laps before it", 100_314));
+                slowed("a fault with only a few long laps before it", 100_314),
+                slowed("a slow GPU that only the account of lost time shows", 100_513),
+                slowed("one step in ten, in a job of two nodes", 100_379),
+                slowed("a slow host where the CPUs set the pace", 900_464),
+                slowed("two replicas whose sends and receives come apart", 100_453),
+                slowed("a healthy past with more than its share of garbage collections", 900_461),
+                slowed("a fault from the start that ends", 100_625),
+                slowed("a slow host that is found only once, though its loss stays in the history", 100_833),
+                slowed("a slow NIC that also has idle links", 100_217),
+                slowed("a link that is slow one way, over sockets", 100_318),
+                slowed("a slow link whose receiver waits for it unseen", 100_611));
     }
 
     @ParameterizedTest(name = "{0}")

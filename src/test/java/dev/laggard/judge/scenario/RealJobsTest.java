@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
@@ -187,6 +188,31 @@ class RealJobsTest {
                 .isGreaterThan(2 * impacts.get("gpu-5").lostMicros());
         assertThat(impacts.get("gpu-2").lostMicros() + impacts.get("gpu-5").lostMicros())
                 .isCloseTo(last.cost().lostMicros(), withinPercentage(1));
+    }
+
+    @Test
+    void aGpuThatSlowsLittleByLittleIsNamed() {
+        Fault[] notches = IntStream.range(0, 40)
+                .mapToObj(notch -> Fault.slowGpu(9, 1.005).at(60 + 30 * notch))
+                .toArray(Fault[]::new);
+
+        assertThat(new Judged(ddp().seconds(1_300).with(notches)).blamed()).containsExactly("gpu-2");
+    }
+
+    @Test
+    void aCheckpointSoonAfterAFaultBeginsNeitherHidesItNorIsChargedToIt() {
+        Judged judged = new Judged(
+                ddp().seconds(260).with(SLOW_GPU, Fault.checkpoint(0, 40).at(64)));
+
+        assertThat(judged.blamed()).containsExactly("gpu-2");
+        assertCostIsTrue(judged);
+    }
+
+    @Test
+    void aFaultInBurstsFromTheFirstStepIsMeasuredAgainstItsCalmSpells() {
+        assertCostIsTrue(new Judged(real(Scenario.megatron(8, 2, 4))
+                .seconds(400)
+                .with(Fault.slowNic(9, 12).bursts(60, 30))));
     }
 
     @Test

@@ -2,6 +2,7 @@ package dev.laggard.judge.internal.model;
 
 import static dev.laggard.settings.Durations.SECOND;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +20,11 @@ public final class LostTime {
     /** The latest laps are on their way for no longer than this: CoMMA's 10 s, its buffer, and a link's 10 s window. */
     private static final long MAX_UNMEASURED = 30 * SECOND;
 
+    /** A healthy job's pace wanders by this much. */
+    private static final double MIN_SHARE_TO_GO_ON = 0.03;
+    /** What was lost longer ago than this stays as it was measured, even if the fault then changes its ways. */
+    private static final long OPEN_TO_REVIEW = 300 * SECOND;
+
     private long since;
     private long kind;
     private double healthyPace = Double.NaN;
@@ -31,6 +37,11 @@ public final class LostTime {
     private double recentLost;
     private double recentWall;
     private long slowUntil;
+    /** What the last lap lost, if it was left out as a pause. */
+    private double pausedMicros;
+
+    private final Hiccups hiccups = new Hiccups();
+    private long reviewedFrom;
 
     /**
      * @param chargeFrom the end of the baseline, somewhat before the first evidence
@@ -41,6 +52,8 @@ public final class LostTime {
         lost.since = since;
         lost.kind = pace.kind();
         lost.healthyPace = healthy == null ? Double.NaN : healthy.microsPerCall();
+        lost.hiccups.expect(healthy == null ? 0 : healthy.hiccups());
+        lost.reviewedFrom = since;
         lost.chargedUpTo = healthy == null ? since : chargeFrom;
         return lost;
     }
@@ -54,13 +67,43 @@ public final class LostTime {
      */
     public record Slowdown(long until, boolean isOngoing, double share, long longestDelay) {}
 
+    /** Whether no healthy pace is known. */
+    public boolean isEstimate() {
+        return Double.isNaN(healthyPace);
+    }
+
+    /**
+     * Measures again, against a healthy pace that was seen only later. Returns the change in the time lost.
+     *
+     * @param from the start of the laps that can be measured; the time before them is taken to have lost alike
+     */
+    public long remeasure(PaceHistory pace, PaceHistory.Pace healthy, long from, Slowdown slowdown) {
+        long before = micros();
+        kind = pace.kind();
+        healthyPace = healthy.microsPerCall();
+        hiccups.expect(healthy.hiccups());
+        lostMicros = 0;
+        chargedUpTo = Math.max(since, from);
+        long start = chargedUpTo;
+        chargeLaps(pace, slowdown);
+        lostMicros += measured() * (double) (start - since) / Math.max(SECOND, chargedUpTo - start);
+        return micros() - before;
+    }
+
     /** Returns the time newly lost, which is negative if too much had been assumed. */
     public long charge(PaceHistory pace, Slowdown slowdown, long now) {
         long before = micros();
         slowUntil = Math.max(slowUntil, slowdown.until());
-        if (!Double.isNaN(healthyPace) && pace.kind() == kind) {
-            pace.charge(chargedUpTo, slowUntil).forEach(lap -> chargeLap(lap, slowdown));
-            share = recentWall > 0 ? recentLost / recentWall : slowdown.share();
+        if (!isEstimate() && pace.kind() == kind) {
+            chargeLaps(pace, slowdown);
+            // Evidence can pause while the fault goes on, and the pace then shows it.
+            for (PaceHistory.TimedLap lap : pace.after(chargedUpTo)) {
+                if (1 - healthyPace / lap.pace() < Math.max(MIN_SHARE_TO_GO_ON, share / 2)) {
+                    break;
+                }
+                slowUntil = Math.max(slowUntil, lap.end());
+            }
+            chargeLaps(pace, slowdown);
         } else if (slowUntil > chargedUpTo) {
             pace.charge(chargedUpTo, slowUntil);
             share = slowdown.share();
@@ -74,21 +117,41 @@ public final class LostTime {
         return micros() - before;
     }
 
-    private void chargeLap(PaceHistory.TimedLap lap, Slowdown slowdown) {
+    private void chargeLaps(PaceHistory pace, Slowdown slowdown) {
+        List<PaceHistory.TimedLap> slowed = pace.after(since);
+        pace.charge(chargedUpTo, slowUntil).forEach(lap -> chargeLap(lap, slowed, slowdown));
+        hiccups.review(slowed.stream().filter(lap -> lap.end() <= chargedUpTo).toList(), healthyPace);
+        if (chargedUpTo - reviewedFrom > OPEN_TO_REVIEW) {
+            lostMicros -= hiccups.takeLuck();
+            reviewedFrom = chargedUpTo;
+        }
+        share = recentWall > 0 ? (recentLost - hiccups.recentLuck()) / recentWall : slowdown.share();
+    }
+
+    private double measured() {
+        return lostMicros - hiccups.luck();
+    }
+
+    private void chargeLap(PaceHistory.TimedLap lap, List<PaceHistory.TimedLap> slowed, Slowdown slowdown) {
         chargedUpTo = lap.end();
         double healthy = healthyPace * (double) lap.calls();
         double lost = (double) lap.micros() - healthy;
         double usual = Math.max(Math.max(healthy, lastLoss), (double) slowdown.longestDelay());
         usual = Math.max(usual, healthy / (1 - Math.min(MAX_SHARE, slowdown.share())));
         lastLoss = lost;
-        if (lost > MIN_PAUSE && lost > PAUSE_FACTOR * usual) {
+        // Two in a row are no pause.
+        lostMicros += PAUSE_FACTOR * lost > pausedMicros ? pausedMicros : 0;
+        pausedMicros = lost > MIN_PAUSE && lost > PAUSE_FACTOR * usual ? lost : 0;
+        if (pausedMicros > 0) {
             return;
         }
         lostMicros += lost;
+        double kept = Math.exp(-(double) lap.micros() / SHARE_MEMORY);
+        hiccups.add(lap, slowed, healthy, kept);
         // A lap from before the evidence is mostly healthy, and would water the share down.
         if (lap.start() >= since) {
-            double kept = Math.exp(-(double) lap.micros() / SHARE_MEMORY);
             recentLost = kept * recentLost + lost;
+
             recentWall = kept * recentWall + (double) lap.micros();
         }
     }
@@ -105,7 +168,7 @@ public final class LostTime {
     }
 
     public long micros() {
-        return Math.round(Math.max(0, lostMicros + unmeasuredMicros));
+        return Math.round(Math.max(0, measured() + unmeasuredMicros));
     }
 
     /** The part of the time that is lately being lost. */
@@ -115,7 +178,7 @@ public final class LostTime {
 
     /** The same over the whole slowdown, for its last entry. */
     public double meanShare() {
-        return lostMicros / Math.max(SECOND, slowUntil - since);
+        return measured() / Math.max(SECOND, slowUntil - since);
     }
 
     /** The part of the time lost at this pace, or NaN if it cannot be compared with the healthy one. */

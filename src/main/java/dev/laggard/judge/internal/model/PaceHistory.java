@@ -43,8 +43,9 @@ public final class PaceHistory {
      * @param spread the standard deviation of one lap's pace, as a fraction
      * @param swing how far the job's progress strays from a steady pace, in microseconds. Laps that do not hold whole
      *     steps have a large spread, but their errors cancel and do not add up
+     * @param hiccups the part of the time that went in {@link Hiccups}
      */
-    public record Pace(double microsPerCall, double spread, double swing, double micros, int laps) {
+    public record Pace(double microsPerCall, double spread, double swing, double micros, int laps, double hiccups) {
         /** Needs at least one lap. */
         public static Pace of(List<TimedLap> some) {
             List<TimedLap> usual = withoutPauses(some);
@@ -63,7 +64,8 @@ public final class PaceHistory {
             }
             int count = usual.size();
             double swing = Math.sqrt(Math.max(0, behindSquares / count - Math.pow(behindSum / count, 2)));
-            return new Pace(mean, Math.sqrt(squares * count) / micros, swing, micros, count);
+            return new Pace(
+                    mean, Math.sqrt(squares * count) / micros, swing, micros, count, Hiccups.in(usual, usual) / micros);
         }
 
         /** The part of the time that is lost at this pace, against a healthy one. */
@@ -71,14 +73,31 @@ public final class PaceHistory {
             return 1 - healthy.microsPerCall / microsPerCall;
         }
 
-        /** The standard error of that loss if nothing has changed. */
+        /** The microseconds that a lap took beyond this pace. */
+        public double lostIn(TimedLap lap) {
+            return (double) lap.micros() - microsPerCall * (double) lap.calls();
+        }
+
+        /** The part of the time of some laps, pauses too, that was lost against this pace. */
+        public double shareLostIn(List<TimedLap> some) {
+            return some.stream().mapToDouble(this::lostIn).sum()
+                    / some.stream().mapToDouble(TimedLap::micros).sum();
+        }
+
+        /** The standard error of {@link #lossAgainst} if nothing has changed. */
         public double errorAgainst(Pace healthy) {
-            double ifIndependent = healthy.spread * Math.sqrt(1.0 / laps + 1.0 / healthy.laps);
-            return Math.min(ifIndependent, Math.sqrt(2) * healthy.swing * (1 / micros + 1 / healthy.micros));
+            return healthy.errorOver(laps, micros);
+        }
+
+        /** The standard error of a loss against this pace, over some later laps, if nothing has changed. */
+        public double errorOver(int laterLaps, double laterMicros) {
+            double ifIndependent = spread * Math.sqrt(1.0 / laterLaps + 1.0 / laps);
+            return Math.min(ifIndependent, Math.sqrt(2) * swing * (1 / laterMicros + 1 / micros));
         }
     }
 
     private final List<TimedLap> laps = new ArrayList<>();
+    private EarlierPaces earlier = new EarlierPaces();
     private long kind;
     private int timerId;
     private long timedAt;
@@ -98,13 +117,16 @@ public final class PaceHistory {
             if (known > SETTLED && end - lastEnd() < Math.min(known, KIND_TIMEOUT)) {
                 return;
             }
-            laps.clear();
+            forget();
         }
         kind = lap.kind();
         // A new timer may tell of laps that the last one did.
         if (end - lap.micros() / 2 > lastEnd()) {
             if (laps.size() >= MAX_LAPS) {
-                laps.remove(0);
+                TimedLap oldest = laps.remove(0);
+                if (!oldest.charged()) {
+                    earlier.add(oldest);
+                }
             }
             laps.add(new TimedLap(end, lap.micros(), lap.calls(), false));
         }
@@ -163,6 +185,11 @@ public final class PaceHistory {
                 : Pace.of(healthy.subList(Math.max(0, healthy.size() - maxLaps), healthy.size()));
     }
 
+    /** The pace at which the job trained before these laps, which a long evaluation may have filled; 0 if unknown. */
+    public double earlierPace() {
+        return earlier.training();
+    }
+
     /** Marks as charged, and returns, the laps that end after one time and start before another. */
     List<TimedLap> charge(long from, long until) {
         List<TimedLap> due = new ArrayList<>();
@@ -179,5 +206,6 @@ public final class PaceHistory {
     /** Lets the present pace become the baseline. */
     public void forget() {
         laps.clear();
+        earlier = new EarlierPaces();
     }
 }

@@ -19,6 +19,9 @@ public final class PipelineStages {
     /** A collective of all stages that is rarer than this, as for an evaluation, reduces no gradients. */
     private static final int MAX_SENDS_PER_REDUCTION = 200;
 
+    /** Leaves room for two tied tensors, and for records of a send that were lost. */
+    private static final int MAX_REDUCTIONS_PER_FILL = 4;
+
     private PipelineStages() {}
 
     static void assign(TrainingJob job) {
@@ -59,7 +62,7 @@ public final class PipelineStages {
         double oneWay = 2 * usage.untimedSends() > usage.sends() ? 1 : (double) usage.oneWaySends() / usage.sends();
         return oneWay < MIN_ONE_WAY
                 || MIN_SENDS_PER_COLLECTIVE * largeCollectives(member) > usage.sends()
-                || (oneWay < CLEARLY_ONE_WAY && reducesWithItsPeers(member, usage.sends()));
+                || (oneWay < CLEARLY_ONE_WAY && reducesWithItsPeers(member, usage));
     }
 
     /** Replicas are all alike, while the first of three or more stages has one neighbour and the second has two. */
@@ -76,13 +79,14 @@ public final class PipelineStages {
         return !beginsAChain(speaker) && exchangesAsAReplica(speaker);
     }
 
-    /** Two stages may share their tied embeddings, but only with each other. */
-    private static boolean reducesWithItsPeers(CommunicatorRank member, long sends) {
+    /** Two stages may share their tied embeddings, but only with each other, and only once for each time that they fill. */
+    private static boolean reducesWithItsPeers(CommunicatorRank member, Usage usage) {
         CommunicatorRank peer = member.communicator().member(member.sendPeers().get(0));
         return peer != null
                 && member.process().memberships().stream()
-                        .anyMatch(other -> other.communicator().members().size() > 2
-                                && MAX_SENDS_PER_REDUCTION * largeCollectives(other) >= sends
+                        .anyMatch(other -> (other.communicator().members().size() > 2
+                                        || largeCollectives(other) > MAX_REDUCTIONS_PER_FILL * usage.oneWaySends())
+                                && MAX_SENDS_PER_REDUCTION * largeCollectives(other) >= usage.sends()
                                 && peer.process().membership(other.comm()) != null);
     }
 

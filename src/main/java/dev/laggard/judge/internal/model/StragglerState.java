@@ -19,6 +19,7 @@ public final class StragglerState {
 
     private long cutUpToTs;
     private long comparedAt;
+    private long hostBoundSince;
 
     private @Nullable LostTime stragglerCost;
     private @Nullable LostTime slowdownCost;
@@ -72,6 +73,15 @@ public final class StragglerState {
     /** The end of the last window in which a slow GPU would have shown. */
     public long comparedAt() {
         return comparedAt;
+    }
+
+    public void noteHostBound(long at) {
+        hostBoundSince = hostBoundSince == 0 ? at : hostBoundSince;
+    }
+
+    /** Whether some ranks had been seen to follow their CPUs more than others by then. */
+    public boolean wasHostBoundBy(long time) {
+        return hostBoundSince != 0 && hostBoundSince <= time;
     }
 
     /** The cost of the straggler incident, for as long as that can reopen. */

@@ -21,8 +21,11 @@ public final class WorkState {
     private final Cusum work = new Cusum();
     private final Cusum speed = new Cusum();
     private final SiteRatios ratios = new SiteRatios();
+    private final Timesheet timesheet = new Timesheet();
     private @Nullable Cusum lateness;
     private @Nullable SpikeTest spikes;
+    private @Nullable Holdup holdup;
+    private @Nullable ExcessProfile profile;
     private long comparedAt;
 
     private long commonRunSince;
@@ -31,6 +34,7 @@ public final class WorkState {
     private float busy;
     private float microsPerCall;
     private float hostBound;
+
     private boolean showsOwnArrivals;
     private float minorWaitExcess;
     private @Nullable DataExcuse dataExcuse;
@@ -130,6 +134,10 @@ public final class WorkState {
         return showsOwnArrivals;
     }
 
+    public Timesheet timesheet() {
+        return timesheet;
+    }
+
     public SiteRatios ratios() {
         return ratios;
     }
@@ -152,6 +160,27 @@ public final class WorkState {
     public SpikeTest ensureSpikes() {
         spikes = spikes == null ? new SpikeTest() : spikes;
         return spikes;
+    }
+
+    /** Null unless the test of its work or of its speed has evidence. */
+    public @Nullable ExcessProfile profile() {
+        return profile;
+    }
+
+    /** Begins or ends that profile, and returns it. */
+    public @Nullable ExcessProfile reviewProfile() {
+        boolean isSuspected = work.hasReached(0) || speed.hasReached(0);
+        profile = !isSuspected ? null : profile == null ? new ExcessProfile() : profile;
+        return profile;
+    }
+
+    /** Null unless the job's lost time was found to be its own work. */
+    public @Nullable Holdup holdup() {
+        return holdup;
+    }
+
+    public void setHoldup(@Nullable Holdup found) {
+        holdup = found;
     }
 
     /** The end of the last window in which a slow GPU here would have shown. */

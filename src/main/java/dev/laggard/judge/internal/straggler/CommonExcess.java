@@ -44,7 +44,7 @@ final class CommonExcess {
 
     /** Nothing in a program makes a GPU slower at every call site. */
     private boolean canBeCommon(SlowRank rank) {
-        return rank.measure() != SlowRank.Measure.SPEED && !rank.isNamedIn(job);
+        return rank.measure() != SlowRank.Measure.SPEED && rank.state().holdup() == null && !rank.isNamedIn(job);
     }
 
     private boolean isCommon(SlowRank rank) {
@@ -58,22 +58,27 @@ final class CommonExcess {
                 || (slow > 1 && 2 * slow >= nodes && (slow == nodes || !pace.slowedAt(rank.since())));
     }
 
+    private boolean isUnseenGroup(List<TrainingProcess> peers, SlowRank rank) {
+        List<TrainingProcess> group = unseenGroup(rank.process(), peers);
+        return !group.isEmpty() && group.stream().allMatch(peer -> turnedSlowWith(peer, rank));
+    }
+
     /**
      * Ranks that exchange in calls which CoMMA does not record, as under DeepEP, all look as slow as the slowest of
-     * them. Such a group is a run of neighbouring ranks, and if it spans nodes, none of them can be named.
+     * them. Such a group is a run of neighbouring ranks. Returns the least one that would span nodes, if there can be one.
      */
-    private boolean isUnseenGroup(List<TrainingProcess> peers, SlowRank rank) {
-        int size = rank.node().processes().size();
-        int first = rank.process().rank() - rank.process().rank() % (2 * size);
+    static List<TrainingProcess> unseenGroup(TrainingProcess process, List<TrainingProcess> peers) {
+        int size = process.node().processes().size();
+        int first = process.rank() - process.rank() % (2 * size);
         List<TrainingProcess> pair = peers.stream()
                 .filter(peer -> peer.rank() >= first && peer.rank() < first + 2 * size)
                 .toList();
-        return rank.process().stage() == TrainingProcess.NO_STAGE
+        boolean canBe = process.stage() == TrainingProcess.NO_STAGE
                 && TrainingJob.countNodes(pair) == 2
                 && pair.stream()
                         .noneMatch(peer ->
-                                Coverage.any(peer, member -> !member.sendPeers().isEmpty()))
-                && pair.stream().allMatch(peer -> turnedSlowWith(peer, rank));
+                                Coverage.any(peer, member -> !member.sendPeers().isEmpty()));
+        return canBe ? pair : List.of();
     }
 
     private boolean turnedSlowWith(TrainingProcess process, SlowRank rank) {

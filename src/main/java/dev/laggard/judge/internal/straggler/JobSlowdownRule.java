@@ -99,7 +99,7 @@ final class JobSlowdownRule {
         double quickest = Quantiles.sampled(latest, PaceHistory.TimedLap::pace).quantile(QUICK_LAPS);
         double halfWay = (healthy.microsPerCall() + now.microsPerCall()) / 2;
         if (now.lossAgainst(healthy) < Math.max(threshold, SIGMAS * error)
-                || quickest < healthy.microsPerCall() * (1 + threshold / 2)) {
+                || quickest < Math.max(healthy.microsPerCall(), history.earlierPace()) * (1 + threshold / 2)) {
             return null;
         }
         long since = onset(halfWay);

@@ -1,5 +1,7 @@
 package dev.laggard.judge.internal.straggler;
 
+import static dev.laggard.settings.Durations.SECOND;
+
 import dev.laggard.judge.internal.explain.Suspects;
 import dev.laggard.judge.internal.model.Communicator;
 import dev.laggard.judge.internal.model.CommunicatorRank;
@@ -16,6 +18,9 @@ import java.util.stream.Stream;
 
 /** A link with both of its ends. */
 record LinkEdge(CommunicatorRank from, CommunicatorRank to, LinkState link) {
+    /** More than two of a link's windows. */
+    private static final long LASTING = 25 * SECOND;
+
     /** The links of a job that are still in use. */
     static List<LinkEdge> allOf(TrainingJob job) {
         List<LinkEdge> edges = new ArrayList<>();
@@ -38,6 +43,13 @@ record LinkEdge(CommunicatorRank from, CommunicatorRank to, LinkState link) {
                         .anyMatch(node -> some.stream().allMatch(edge -> edge.touches(node)));
     }
 
+    static boolean haveAProcessInCommon(List<LinkEdge> some) {
+        return !some.isEmpty()
+                && Stream.of(some.get(0).sender(), some.get(0).receiver())
+                        .anyMatch(
+                                end -> some.stream().allMatch(edge -> edge.sender() == end || edge.receiver() == end));
+    }
+
     /** Over TCP sockets the wire time includes waiting for the receiver, so a link to a late rank looks slow. */
     static boolean areOverSockets(List<LinkEdge> all) {
         return 2 * all.stream().filter(edge -> edge.link().neverWaits()).count() > all.size();
@@ -58,6 +70,10 @@ record LinkEdge(CommunicatorRank from, CommunicatorRank to, LinkState link) {
 
     TrainingProcess otherEnd(TrainingProcess process) {
         return sender() == process ? receiver() : sender();
+    }
+
+    boolean isLasting() {
+        return link.slowThroughout() >= LASTING;
     }
 
     boolean touches(Node node) {

@@ -3,6 +3,7 @@ package dev.laggard.judge.internal.straggler;
 import static dev.laggard.settings.Durations.SECOND;
 
 import dev.laggard.judge.internal.model.Coverage;
+import dev.laggard.judge.internal.model.ExcessProfile;
 import dev.laggard.judge.internal.model.PeerGroup;
 import dev.laggard.judge.internal.model.Thresholds;
 import dev.laggard.judge.internal.model.TrainingJob;
@@ -66,6 +67,8 @@ final class PeerComparison {
             sample.state().noteWindow(sample.sums());
             sample.state().noteOwnArrivals(SiteComparison.hasExactSites(sample.sums()));
         }
+        Timesheets.enter(job, window);
+        HostBound.review(job, window);
         OwnPastComparison ownPast = new OwnPastComparison(job, window);
         window.byRole().forEach((role, peers) -> {
             PeerGroup group = job.stragglers().group(role);
@@ -112,6 +115,10 @@ final class PeerComparison {
             double excused = excuseForData(sample, measured);
             SiteComparison.Excess excess = measured.less(excused);
             spikes.add(sample, excess.lost(), group);
+            ExcessProfile profile = state.reviewProfile();
+            if (profile != null) {
+                reference.addTo(profile, sample);
+            }
             if (excess.own() > 0) {
                 work.add(new NoiseModel.Observation(state.work(), Readings.ofWork(excess), reference.includes(sample)));
                 worstHealthy = reference.includes(sample) ? Math.max(worstHealthy, excess.lost()) : worstHealthy;

@@ -1,5 +1,6 @@
 package dev.laggard.judge.internal.straggler;
 
+import dev.laggard.judge.internal.model.ExcessProfile;
 import dev.laggard.judge.internal.model.PeerGroup;
 import dev.laggard.judge.internal.stats.Quantiles;
 import dev.laggard.track.internal.CallSite;
@@ -55,6 +56,16 @@ final class Reference {
         double minorWait =
                 Math.max(0, sample.state().smoothMinorWait(above(minorWaitShare(sample), minorWaitShares, leaveOut)));
         return excess.within(gapExcess(sample)).afterWaiting(minorWait);
+    }
+
+    void addTo(ExcessProfile profile, Window.Sample sample) {
+        profile.beginWindow(sample.sums().span(), SiteComparison.workShare(sample.sums(), group));
+        for (CallSite site : sample.sums().sites()) {
+            SiteComparison.Usual usual = site.count() == 0 ? null : usual(site, group.blocks(site), leavesOut(sample));
+            if (usual != null) {
+                profile.add(site, usual.gap());
+            }
+        }
     }
 
     /** How much more of its time than the others it had no call in flight. Under overlap this overstates its lag. */

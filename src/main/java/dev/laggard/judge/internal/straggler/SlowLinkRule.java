@@ -2,15 +2,12 @@ package dev.laggard.judge.internal.straggler;
 
 import static dev.laggard.settings.Durations.SECOND;
 
-import dev.laggard.judge.internal.model.Coverage;
 import dev.laggard.judge.internal.model.LinkState;
 import dev.laggard.judge.internal.model.Node;
 import dev.laggard.judge.internal.model.SlowNode;
 import dev.laggard.judge.internal.model.Tick;
 import dev.laggard.judge.internal.model.TrainingJob;
 import dev.laggard.judge.internal.model.TrainingProcess;
-import dev.laggard.judge.internal.model.WorkState;
-import dev.laggard.judge.internal.stats.SpikeTest;
 import dev.laggard.verdict.Evidence;
 import dev.laggard.verdict.Suspect;
 import java.util.ArrayList;
@@ -20,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides which end of each slow link is at fault.
@@ -36,12 +34,6 @@ final class SlowLinkRule {
     private static final long PLACING_TIMEOUT = 30 * SECOND;
 
     private static final int PLACING_WINDOWS = 4;
-    /** A rank's test at this part of its threshold may soon show it to be a slow GPU. */
-    private static final double RISING = 0.25;
-
-    /** More than two of a link's windows. */
-    private static final long LASTING = 25 * SECOND;
-
     /** @param unplaced slow, with nothing to tell the two ends apart */
     record Outcome(List<SlowNode.Case> cases, List<Evidence.SlowLink> unplaced) {}
 
@@ -49,7 +41,13 @@ final class SlowLinkRule {
         boolean looksLikeSlowNic() {
             return in.stream().anyMatch(edge -> edge.link().isSlow())
                     && out.stream().anyMatch(edge -> edge.link().isSlow())
-                    && all().filter(edge -> edge.link().isRising()).count() >= NIC_SHARE * (in.size() + out.size());
+                    && all().filter(edge -> edge.link().isRising()).count() >= NIC_SHARE * busyLinks();
+        }
+
+        /** One that carries next to nothing takes the network's latency, however slow the NIC. */
+        private long busyLinks() {
+            return all().filter(edge -> edge.link().isRising() || !edge.link().isNearlyIdle())
+                    .count();
         }
 
         Stream<LinkEdge> all() {
@@ -62,7 +60,8 @@ final class SlowLinkRule {
     private final List<LinkEdge> edges = new ArrayList<>();
     private final Map<TrainingProcess, Ends> ends = new HashMap<>();
 
-    private boolean isOverSockets;
+    /** Null unless the links are TCP sockets. */
+    private @Nullable SocketLinks sockets;
 
     SlowLinkRule(TrainingJob job, Tick tick) {
         this.job = job;
@@ -78,8 +77,9 @@ final class SlowLinkRule {
                 edges.stream().filter(edge -> edge.link().isSlow()).toList();
         List<LinkEdge> rising =
                 edges.stream().filter(edge -> edge.link().isRising()).toList();
-        isOverSockets = LinkEdge.areOverSockets(edges);
-        if (isOverSockets && !(computeIsRuledOut() && LinkEdge.haveANodeInCommon(rising))) {
+        boolean isOverSockets = LinkEdge.areOverSockets(edges);
+        sockets = isOverSockets ? new SocketLinks(job, tick.thresholds(), rising) : null;
+        if (sockets != null && !sockets.mayBeAtFault()) {
             return new Outcome(List.of(), List.of());
         }
         slow.forEach(this::placeOnNic);
@@ -158,24 +158,6 @@ final class SlowLinkRule {
                 .toList();
     }
 
-    private boolean computeIsRuledOut() {
-        return job.stragglers().slowNodes().stream()
-                        .noneMatch(node -> node.latest().cause() == Suspect.Cause.COMPUTE)
-                && job.stragglers().groups().values().stream()
-                        .noneMatch(group -> group.drift().hasReached(RISING))
-                && job.processes().stream()
-                        .allMatch(process -> Coverage.isCompared(process, job) && !mayBeLate(process));
-    }
-
-    private static boolean mayBeLate(TrainingProcess process) {
-        WorkState state = process.work();
-        if (state == null) {
-            return false;
-        }
-        SpikeTest spikes = state.spikes();
-        return state.work().hasReached(RISING) || (spikes != null && spikes.score() > 0 && spikes.spikes() > 1);
-    }
-
     private void placeOneWay(LinkEdge edge) {
         if (isKnown(edge.to().node())) {
             // The links of a NIC that flaps need not be slow in the same windows.
@@ -189,7 +171,7 @@ final class SlowLinkRule {
                 && receiver.out().stream()
                         .map(LinkEdge::link)
                         .anyMatch(out -> out.measuredAt() - out.window() / 2 >= firstSeen);
-        if (receiverSendsWell && !mayBeLate(edge.receiver())) {
+        if (receiverSendsWell) {
             long senders = receiver.in().stream()
                     .filter(in -> in.link().isRising())
                     .map(in -> in.from().node())
@@ -197,8 +179,7 @@ final class SlowLinkRule {
                     .count();
             if (senders > 1) {
                 edge.link().blame(edge.receiver(), false);
-            } else if (edge.link().slowThroughout() >= LASTING
-                    || isKnown(edge.from().node())) {
+            } else if (edge.isLasting() || isKnown(edge.from().node())) {
                 // A receiver whose NIC flaps can send well in between.
                 edge.link().blame(edge.sender(), false);
             }
@@ -222,7 +203,9 @@ final class SlowLinkRule {
             }
         }
         return byNode.values().stream()
-                .filter(its -> !isOverSockets || isLastingBothWays(its))
+                .filter(its -> sockets == null
+                        || sockets.areEnough(its)
+                        || isKnown(its.get(0).blamed().node()))
                 .map(its -> StragglerText.slowLinks(
                         its,
                         deservesDrain(its) && !sharesASwitch(its.get(0).blamed().node(), byNode.keySet())))
@@ -237,19 +220,8 @@ final class SlowLinkRule {
                         .anyMatch(other -> other != node && other.place().equals(node.place()));
     }
 
-    /** Over sockets, any noise that makes a receiver late slows one link for a window or two. */
-    private static boolean isLastingBothWays(List<LinkEdge> its) {
-        return its.stream()
-                        .filter(edge ->
-                                edge.link().isBlamedOnNic() && edge.link().slowThroughout() >= LASTING)
-                        .map(edge -> edge.blamed() == edge.sender())
-                        .distinct()
-                        .count()
-                == 2;
-    }
-
     private boolean deservesDrain(List<LinkEdge> its) {
-        return !isOverSockets
+        return sockets == null
                 && !its.stream().allMatch(LinkEdge::crossesBlocks)
                 && its.stream()
                         .map(LinkEdge::link)
@@ -263,15 +235,12 @@ final class SlowLinkRule {
         if (job.stragglers().slowNode(suspect.suspect().instance(), Suspect.Cause.NETWORK) != null) {
             return true;
         }
-        if (isOverSockets) {
-            // A link that has always looked slow may only lead to a rank with more work.
-            return !pace.isSlowAnyway() && pace.slowedAt(suspect.since());
+        if (sockets != null) {
+            return sockets.costTime(suspect.since());
         }
         if (pace.isSlowAnyway() && pace.before(suspect.since()) != null) {
             return pace.slowedAt(suspect.since());
         }
-        return pace.before(suspect.since()) == null
-                ? suspect.share() >= tick.thresholds().minCost
-                : pace.mayHaveSlowed(suspect.since(), 0);
+        return new CostTest(job, tick.thresholds()).passesForLinks(suspect.since(), suspect.share());
     }
 }

@@ -2,6 +2,7 @@ package dev.laggard.judge.internal.straggler;
 
 import static dev.laggard.settings.Durations.SECOND;
 
+import dev.laggard.judge.internal.model.Holdup;
 import dev.laggard.judge.internal.model.Node;
 import dev.laggard.judge.internal.model.SlowNode;
 import dev.laggard.judge.internal.model.TrainingJob;
@@ -38,6 +39,7 @@ record SlowRank(
         WORK,
         OWN_PAST,
         SPIKES,
+        LOST_TIME,
         LATENESS
     }
 
@@ -51,6 +53,10 @@ record SlowRank(
         return new SlowRank(process, Measure.SPIKES, test.since(), test.lastSpikeAt(), figures, test);
     }
 
+    static SlowRank of(TrainingProcess process, Holdup holdup) {
+        return new SlowRank(process, Measure.LOST_TIME, holdup.since(), holdup.lastSlowAt(), holdup.figures(), null);
+    }
+
     /** With what another test that finds it too can add: later readings, or a far greater excess. */
     SlowRank spanning(Cusum other) {
         Cusum.Reading greater =
@@ -62,6 +68,18 @@ record SlowRank(
                 Math.max(lastSlowAt, other.lastSlowAt()),
                 greater,
                 spikes);
+    }
+
+    /** The longest single delay that it has caused, or 0 if that is not known. */
+    long longestDelay() {
+        Holdup holdup = state().holdup();
+        return spikes != null ? spikes.longestMicros() : holdup != null ? holdup.longestDelay() : 0;
+    }
+
+    /** The same for the time from one delay to the next. */
+    long interval() {
+        Holdup holdup = state().holdup();
+        return spikes != null ? spikes.interval() : holdup != null ? holdup.interval() : 0;
     }
 
     /** Whether its own work was compared with its peers'. */

@@ -3,6 +3,7 @@ package dev.laggard.judge.internal.straggler;
 import static dev.laggard.settings.Durations.SECOND;
 
 import dev.laggard.judge.internal.model.Coverage;
+import dev.laggard.judge.internal.model.ExcessProfile;
 import dev.laggard.judge.internal.model.Node;
 import dev.laggard.judge.internal.model.SlowNode;
 import dev.laggard.judge.internal.model.Tick;
@@ -28,7 +29,7 @@ import java.util.stream.Collectors;
  *   <li>it has a {@link CommonExcess}, which belongs to the program.
  * </ol>
  *
- * <p>The last two are reported as a slowdown that cannot be placed.
+ * <p>A rank with a {@link Holdup} is neither a victim nor common. The last two are reported as a slowdown that cannot be placed.
  */
 final class SlowRankRule {
     /** A rank that was explained by another needs fresh evidence for this long, or this many steps. */
@@ -56,7 +57,8 @@ final class SlowRankRule {
         // A victim's evidence outlasts its culprit's by a few windows, so it must go on well beyond that.
         long afterwards = Math.max(AFTERWARDS, AFTERWARDS_STEPS * job.stepMicros());
         Map<Boolean, List<SlowRank>> byWaitedUnseen = found.stream()
-                .filter(rank -> rank.lastSlowAt() - rank.state().explainedAt() > (rank.isNamedIn(job) ? 0 : afterwards))
+                .filter(rank -> rank.state().holdup() != null
+                        || rank.lastSlowAt() - rank.state().explainedAt() > (rank.isNamedIn(job) ? 0 : afterwards))
                 .collect(Collectors.partitioningBy(rank -> Coverage.mayHaveWaitedUnseen(rank.process())));
         List<SlowRank> unplaced = new ArrayList<>(byWaitedUnseen.getOrDefault(true, List.of()));
 
@@ -82,10 +84,11 @@ final class SlowRankRule {
         List<SlowRank> alike =
                 ranks.stream().filter(rank -> rank.measure() == best).toList();
         SlowRank worst = Collections.max(alike, Comparator.comparingDouble(SlowRank::share));
-        // Ranks that are all alike may be waiting for one of them in calls that CoMMA does not record.
-        boolean wholeNode =
-                alike.size() > 1 && alike.size() == worst.node().processes().size();
-        List<TrainingProcess> named = tellsRanks(worst) && !wholeNode
+        // Ranks that are alike may be waiting for one of them in calls that CoMMA does not record.
+        boolean mayWaitForOne = alike.size() > 1
+                && (best != SlowRank.Measure.SPEED
+                        || alike.size() == worst.node().processes().size());
+        List<TrainingProcess> named = tellsRanks(worst) && !mayWaitForOne
                 ? alike.stream().map(SlowRank::process).toList()
                 : List.of();
         // Without it, the job would still wait for whichever healthy rank is slowest at each step.
@@ -94,8 +97,19 @@ final class SlowRankRule {
                         .group(Window.role(worst.process(), worst.state()))
                         .imbalance()
                 : 0;
-        return StragglerText.slowRanks(
-                worst, named, onset(worst), Math.max(worst.share() / Victims.EXPLAINS, worst.share() - slack));
+        double share = share(worst);
+        return StragglerText.slowRanks(worst, named, onset(worst), Math.max(share / Victims.EXPLAINS, share - slack));
+    }
+
+    /** Without a healthy pace this is all that is known of the cost, and overlapped calls distort the sum over all sites. */
+    private double share(SlowRank rank) {
+        ExcessProfile profile = rank.state().profile();
+        boolean isSlowGpu = rank.isOwnWork() && profile != null && profile.even() >= CostTest.MIN_CLEAR_SHARE;
+        // A pipeline's stage has slack, which makes that estimate too high.
+        boolean isBetter = isSlowGpu
+                && rank.process().stage() == TrainingProcess.NO_STAGE
+                && Loss.since(job, tick.thresholds(), rank.since()) == null;
+        return profile != null && isBetter && profile.least() > 0 ? profile.least() : rank.share();
     }
 
     /** A fault that comes and goes began with its first delay, and not with its latest spell. */
@@ -117,9 +131,22 @@ final class SlowRankRule {
         if (neighbours.isEmpty()) {
             return true;
         }
+        if (neighbours.stream().anyMatch(other -> other.holdup() != null)
+                && Coverage.showsOnlyItsNode(worst.process())) {
+            return false;
+        }
         return switch (worst.measure()) {
             case OWN_PAST -> false;
-            case SPIKES, LATENESS -> !Coverage.showsOnlyItsNode(worst.process());
+            case LOST_TIME ->
+                !Coverage.showsOnlyItsNode(worst.process())
+                        && Objects.requireNonNull(worst.state().holdup()).isAlone();
+            case SPIKES ->
+                !Coverage.showsOnlyItsNode(worst.process())
+                        && neighbours.stream()
+                                .map(WorkState::spikes)
+                                .noneMatch(other -> other != null
+                                        && other.sharesDelaysWith(Objects.requireNonNull(worst.spikes())));
+            case LATENESS -> !Coverage.showsOnlyItsNode(worst.process());
             case SPEED ->
                 !Coverage.showsOnlyItsNode(worst.process())
                         || (worst.state().showsOwnArrivals()
@@ -128,10 +155,9 @@ final class SlowRankRule {
                                                 && Victims.ALIKE * other.speed().level()
                                                         < worst.figures().excess()));
             case WORK ->
-                !Coverage.showsOnlyItsNode(worst.process())
-                        || neighbours.stream()
-                                .allMatch(other ->
-                                        Victims.ALIKE * other.work().figures().lostShare() < worst.share());
+                neighbours.stream()
+                        .allMatch(
+                                other -> Victims.ALIKE * other.work().figures().lostShare() < worst.share());
         };
     }
 }

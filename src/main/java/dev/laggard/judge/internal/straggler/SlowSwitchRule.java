@@ -91,8 +91,8 @@ final class SlowSwitchRule {
 
     /** A transfer that compute hides costs nothing, however slow. */
     private boolean costsTime(long since, double share) {
-        PaceCheck pace = new PaceCheck(job, tick.thresholds());
-        return pace.before(since) == null ? share >= tick.thresholds().minCost : pace.mayHaveSlowed(since, 0);
+
+        return new CostTest(job, tick.thresholds()).passesForLinks(since, share);
     }
 
     /** {@link JobSlowdownRule} measures it. Its last figures stand until this finding clears. */

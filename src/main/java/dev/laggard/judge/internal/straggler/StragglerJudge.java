@@ -23,18 +23,16 @@ import java.util.stream.Stream;
  *
  * <ol>
  *   <li>{@link WindowCutter} cuts the ranks' samples into windows, and {@link PeerComparison} adds each to the ranks'
- *       tests. {@link LinkComparison} does the same for links.
+ *       tests. {@link LinkComparison} does the same for links, and {@link HoldupFinder} asks where any lost time went.
  *   <li>{@link SlowRankRule} and {@link SlowLinkRule} decide who is at fault, and check that it costs the job time.
  *   <li>{@link SuspectTracker} keeps those nodes named until they have been healthy for a while.
- *   <li>{@link LostTime} takes the cost from the job's pace. {@link JobSlowdownRule} reports a loss of pace that no
+ *   <li>{@link StragglerCost} takes the cost from the job's pace. {@link JobSlowdownRule} reports a loss of pace that no
  *       suspect explains.
  * </ol>
  */
 public final class StragglerJudge {
     /** With nothing new, a suspect may still have to be released for want of fresh evidence. */
     private static final long REVIEW_EVERY = 60 * SECOND;
-    /** A fault is taken to go on while its last evidence is this fresh, plus two steps: a link's window and its delay. */
-    private static final long ONGOING = 15 * SECOND;
 
     private final Roster roster;
     private final Tick tick;
@@ -86,19 +84,23 @@ public final class StragglerJudge {
     private boolean compareRanks(TrainingJob job) {
         List<Window> windows = new WindowCutter(job, tick).cut();
         windows.forEach(window -> new PeerComparison(job, window, tick.thresholds()).run());
+        if (!windows.isEmpty()) {
+            new HoldupFinder(job, tick.thresholds()).update(windows.get(0).micros());
+        }
         return !windows.isEmpty();
     }
 
     private long report(TrainingJob job, List<SlowNode> named) {
+        StragglerCost costs = new StragglerCost(job, tick);
         LostTime cost = job.stragglers().stragglerCost();
         long onset =
                 named.stream().mapToLong(node -> node.latest().since()).min().orElseThrow();
         boolean isReturn = cost != null && named.stream().anyMatch(node -> node.returns() > 0);
         if (cost == null || !(isReturn || job.incidents().isOpen(Kind.STRAGGLERS))) {
-            cost = startCost(job, onset, named.get(0).latest().share());
+            cost = costs.start(onset, named.get(0).latest().share());
             job.stragglers().setStragglerCost(cost);
         }
-        long lost = charge(job, cost, named);
+        long lost = costs.charge(cost, named);
         Verdict verdict =
                 StragglerText.verdict(named, cost, plain -> HardwareEvidence.addTo(plain, roster, tick.now()));
         if (isReturn) {
@@ -106,45 +108,6 @@ public final class StragglerJudge {
         } else {
             job.lifecycle(findings).raise(verdict, job.cost(cost.share(), cost.micros()));
         }
-        return lost;
-    }
-
-    /** A suspect that is found late takes over the slowdown that it explains. */
-    private LostTime startCost(TrainingJob job, long onset, double share) {
-        PaceCheck pace = new PaceCheck(job, tick.thresholds());
-        LostTime unexplained = job.stragglers().slowdownCost();
-        if (unexplained != null && !pace.slowedAt(onset)) {
-            long since = unexplained.since();
-            return LostTime.starting(since, since, job.stragglers().pace(), pace.before(since));
-        }
-        return LostTime.starting(
-                onset, pace.baselineEnd(onset), job.stragglers().pace(), pace.roughlyBefore(onset, share));
-    }
-
-    /** What the job newly lost is shared among the nodes that were slow last, by their measured excess. */
-    private long charge(TrainingJob job, LostTime cost, List<SlowNode> named) {
-        long until = named.stream()
-                .mapToLong(node -> node.latest().lastSlowAt())
-                .max()
-                .orElseThrow();
-        long fresh = ONGOING + 2 * job.stepMicros();
-        List<SlowNode> active = named.stream()
-                .filter(node -> until - node.latest().lastSlowAt()
-                        <= fresh + node.latest().interval())
-                .toList();
-        long longestDelay = named.stream()
-                .mapToLong(node -> node.latest().longestDelay())
-                .max()
-                .orElseThrow();
-        var slowdown = new LostTime.Slowdown(
-                until,
-                tick.now() - until <= fresh + 2 * longestDelay,
-                active.get(0).latest().share(),
-                longestDelay);
-        long lost = cost.charge(job.stragglers().pace(), slowdown, tick.now());
-        double shares =
-                active.stream().mapToDouble(node -> node.latest().share()).sum();
-        active.forEach(node -> node.charge(Math.round(lost * node.latest().share() / shares)));
         return lost;
     }
 

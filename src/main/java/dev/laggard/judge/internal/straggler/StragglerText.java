@@ -60,13 +60,16 @@ final class StragglerText {
                         " has held up its peers "
                                 + Objects.requireNonNull(spikes).spikes() + " times, for about "
                                 + Phrases.time(spikes.meanMicros()) + " every " + Phrases.time(spikes.interval()) + ".";
+                    case LOST_TIME ->
+                        " is at its own work for the " + Phrases.percent(worst.share())
+                                + " of the time that the job loses, while its peers wait.";
                     case LATENESS ->
                         " reaches each collective " + Phrases.time(delay)
                                 + " after its peers, and the job slowed when that began.";
                 }
                 + (named.isEmpty() ? " The records cannot tell which of its ranks." : "");
         String measure = switch (worst.measure()) {
-            case SPEED, WORK, OWN_PAST -> "own work, ms per second";
+            case SPEED, WORK, OWN_PAST, LOST_TIME -> "own work, ms per second";
             case SPIKES -> "sudden delays, ms per second";
             case LATENESS -> "time in collectives, ms per second";
         };
@@ -87,8 +90,8 @@ final class StragglerText {
                 onset,
                 worst.lastSlowAt(),
                 share,
-                spikes == null ? 0 : spikes.longestMicros(),
-                spikes == null ? 0 : spikes.interval());
+                worst.longestDelay(),
+                worst.interval());
     }
 
     private static String longer(Cusum.Reading figures) {
@@ -144,10 +147,11 @@ final class StragglerText {
                 0);
     }
 
-    /** A NIC's sends to several peers take turns, so their delays add up. */
+    /** A NIC's transfers with several peers take turns, so their delays add up. */
     private static double share(List<LinkEdge> edges, LinkEdge worst) {
+        boolean isSender = worst.sender() == worst.blamed();
         double sends = edges.stream()
-                .filter(edge -> edge.sender() == worst.sender())
+                .filter(edge -> isSender ? edge.sender() == worst.sender() : edge.receiver() == worst.receiver())
                 .mapToDouble(edge -> edge.link().lostShare())
                 .sum();
         return Math.min(1, sends);

@@ -68,7 +68,10 @@ final class SuspectTracker {
             node.processes().stream()
                     .map(TrainingProcess::work)
                     .filter(Objects::nonNull)
-                    .forEach(WorkState::forgetSpikes);
+                    .forEach(state -> {
+                        state.forgetSpikes();
+                        state.setHoldup(null);
+                    });
         }
     }
 
@@ -76,7 +79,7 @@ final class SuspectTracker {
         SlowNode node = job.stragglers().slowNode(latest.suspect().instance(), latest.cause());
         if (node == null) {
             node = new SlowNode();
-            node.update(latest.from(Onset.of(job, thresholds, latest.since(), latest.share())), false);
+            node.update(latest.from(Onset.of(job, thresholds, latest)), false);
             if (!isOver(node)) {
                 job.stragglers().slowNodes().add(node);
             }

@@ -41,7 +41,7 @@ final class Victims {
     }
 
     boolean includes(SlowRank rank) {
-        return isExplained(rank) || mayBeWaiting(rank);
+        return rank.state().holdup() == null && (isExplained(rank) || mayBeWaiting(rank));
     }
 
     /** For each process with a test that is rising or higher, the greatest share of the time that one has measured. */

@@ -1,0 +1,148 @@
+package dev.laggard.judge.internal.straggler;
+
+import static dev.laggard.settings.Durations.SECOND;
+
+import dev.laggard.judge.internal.model.Holdup;
+import dev.laggard.judge.internal.model.Node;
+import dev.laggard.judge.internal.model.SlowNode;
+import dev.laggard.judge.internal.model.Thresholds;
+import dev.laggard.judge.internal.model.Timesheet;
+import dev.laggard.judge.internal.model.TrainingJob;
+import dev.laggard.judge.internal.model.TrainingProcess;
+import dev.laggard.judge.internal.model.WorkState;
+import dev.laggard.judge.internal.stats.Occasions;
+import dev.laggard.verdict.Suspect;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/**
+ * Starts from the job's pace: when it has slowed, finds the nodes whose own work took the lost time while all others
+ * waited. Knowing when the loss began and how large it is, this sees faults that drown in the noise of single windows.
+ */
+final class HoldupFinder {
+    /** Every rank is tested at every window, so chance must almost never reach this. */
+    private static final double LAG_SIGMAS = 5;
+    /** A culprit's part of the loss is this far above that of any node that waits. Tuned on the scorecard, like the next two. */
+    private static final double MIN_LEAD = 0.6;
+    /** A node with more than this of the greatest part is not just waiting. */
+    static final double MAX_WAITING_PART = 0.4;
+    /** Several nodes are named only if their parts are this near each other. */
+    private static final double ALIKE = 0.75;
+    /** A past that is this many times shorter than the loss may have been a lucky spell, unless it has this many windows. */
+    private static final int MAX_LOSS_OVER_PAST = 4;
+
+    private static final int LONG_PAST = 24;
+    /** A stage's test against its own past at this part of its threshold shows that it is slower at every call site. */
+    private static final double STIRRING = 0.1;
+
+    private static final long STALE = 45 * SECOND;
+
+    private final TrainingJob job;
+    private final Thresholds thresholds;
+
+    HoldupFinder(TrainingJob job, Thresholds thresholds) {
+        this.job = job;
+        this.thresholds = thresholds;
+    }
+
+    /** Reviews the processes that have a {@link Holdup}, and gives one to the worst process of each node that is found. */
+    void update(long windowMicros) {
+        for (TrainingProcess process : job.processes()) {
+            WorkState state = process.work();
+            Holdup holdup = state == null ? null : state.holdup();
+            if (state != null && holdup != null) {
+                holdup.review(state.timesheet(), job.stragglers().pace(), windowMicros);
+                if (isStale(holdup, process.node())) {
+                    state.setHoldup(null);
+                }
+            }
+        }
+        Loss loss = Loss.clear(job, thresholds);
+        if (loss != null) {
+            LossAccount account = new LossAccount(job, loss);
+            culprits(account).stream()
+                    .filter(entry -> !isAccountedFor(entry.process().node(), loss))
+                    .forEach(entry -> hold(entry, account));
+        }
+    }
+
+    /** One that names its node ends when that node is released. One that could not be placed must end by itself. */
+    private boolean isStale(Holdup holdup, Node node) {
+        SlowNode known = job.stragglers().slowNode(node.instance(), Suspect.Cause.COMPUTE);
+        return (known == null || !known.isNamed())
+                && job.stragglers().pace().lastEnd() - holdup.lastSlowAt() > STALE + 2 * holdup.interval();
+    }
+
+    /** The loss of a fault that is over stays in the history. */
+    private boolean isAccountedFor(Node node, Loss loss) {
+        SlowNode known = job.stragglers().slowNode(node.instance(), Suspect.Cause.COMPUTE);
+        return (known != null && !known.isNamed() && known.latest().lastSlowAt() > loss.since())
+                || node.processes().stream()
+                        .map(TrainingProcess::work)
+                        .anyMatch(state -> state != null && state.holdup() != null);
+    }
+
+    private void hold(LossAccount.Entry entry, LossAccount account) {
+        TrainingProcess process = entry.process();
+        Loss loss = account.loss();
+        double neighbours = account.greatestPart(other -> other != process && other.node() == process.node());
+        var usual = new Holdup.Usual(job.stragglers().pace().kind(), loss.healthy(), entry.usualLag());
+        Holdup holdup = Holdup.of(
+                loss.since(), loss.share(), usual, entry.slowed(), neighbours <= MAX_WAITING_PART * entry.part());
+        if (Timesheet.Row.sum(entry.slowed()).end() - holdup.lastSlowAt() <= holdup.interval()) {
+            Objects.requireNonNull(process.work()).setHoldup(holdup);
+        }
+    }
+
+    private List<LossAccount.Entry> culprits(LossAccount account) {
+        List<LossAccount.Entry> nodes = account.worstOfEachNode();
+        double top = nodes.isEmpty() ? 0 : nodes.get(0).part();
+        int working = (int) nodes.stream()
+                .filter(entry -> entry.part() > MAX_WAITING_PART * Math.max(1, top))
+                .count();
+        if (working == 0 || working == nodes.size() || 2 * working > job.nodeCount()) {
+            return List.of();
+        }
+        double least =
+                Math.max(ALIKE * top, MIN_LEAD + Math.max(0, nodes.get(working).part()));
+        List<LossAccount.Entry> suspects = nodes.subList(0, working);
+        boolean stand = suspects.stream().allMatch(entry -> entry.part() >= least && isProven(entry, account));
+        return stand && !mayBeTheProgram(suspects) ? suspects : List.of();
+    }
+
+    private boolean isProven(LossAccount.Entry entry, LossAccount account) {
+        boolean drifts = job.stragglers().wasHostBoundBy(account.loss().since());
+        return entry.healthy().size() >= Math.min(LONG_PAST, entry.slowed().size() / MAX_LOSS_OVER_PAST)
+                && 2 * entry.dataGrowth() < account.loss().share()
+                && Occasions.count(entry.delays()) >= (drifts ? 2 : 1) * Loss.CLEAR_OCCASIONS
+                && (!drifts || HostBound.isTheLossItself(entry.part()))
+                && account.sigmas(entry) >= LAG_SIGMAS;
+    }
+
+    /**
+     * All the nodes of a pipeline stage may have been given more to do, or be the ones that wait for storage. Neighbours
+     * may be waiting for one of them in an all-to-all that has no record.
+     */
+    private boolean mayBeTheProgram(List<LossAccount.Entry> suspects) {
+        Set<Node> nodes = suspects.stream().map(entry -> entry.process().node()).collect(Collectors.toSet());
+        Predicate<List<TrainingProcess>> areAllSuspected =
+                some -> !some.isEmpty() && some.stream().allMatch(process -> nodes.contains(process.node()));
+        for (LossAccount.Entry suspect : suspects) {
+            TrainingProcess process = suspect.process();
+            List<TrainingProcess> stage = job.processes(other -> other.stage() == process.stage());
+            if (areAllSuspected.test(CommonExcess.unseenGroup(process, stage))
+                    || (areAllSuspected.test(stage) && !(nodes.size() == 1 && isSlowerEverywhere(process)))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private boolean isSlowerEverywhere(TrainingProcess process) {
+        int role = Window.role(process, Objects.requireNonNull(process.work()));
+        return job.stragglers().group(role).drift().hasReached(STIRRING);
+    }
+}
