@@ -160,11 +160,14 @@ public final class CommunicatorRank {
                         .allMatch(counter -> recorded.getOrDefault(counter.getKey(), -1L) >= counter.getValue());
     }
 
-    /** Whether the communicator last moved before a break in the process's telemetry ended, so its last calls may be lost. */
+    /**
+     * Whether the communicator last moved before a break in the process's telemetry ended, so that its last calls may be
+     * lost, and the process has worked on since. One that stopped in the break has no such excuse.
+     */
     private boolean restsSinceABreak() {
-        return communicator.progress().last()
-                < Math.max(
-                        process.heartbeats().resumedAt(), process.pidReports().resumedAt());
+        long resumedAt =
+                Math.max(process.heartbeats().resumedAt(), process.pidReports().resumedAt());
+        return communicator.progress().last() < resumedAt && process.progress().lowerBound() > resumedAt;
     }
 
     /** Whether its records end just where its last heartbeat does. A process that is killed loses its last ones. */
