@@ -40,7 +40,7 @@ final class CostTest {
     private static final double OF_A_RIVAL = 0.45;
 
     private static final double OF_A_NEIGHBOUR = 0.65;
-    /** Another rank with this much of its part has as good a claim. */
+    /** Another rank with this much of its part has as good a claim. A rank with less than this of the loss needs as much of any rival's part, unless its GPU is slow. */
     private static final double TWIN = 0.75;
     /** Slack in the job can hide most of an excess, but a loss this many times smaller is the wandering of its pace. */
     private static final double MAX_PART = 7;
@@ -109,8 +109,10 @@ final class CostTest {
 
     /** While the job waits for one suspect, another adds little to the loss, but would take its place after a drain. */
     private boolean isSecondSlowGpu(TrainingProcess process, double share) {
-        ExcessProfile profile = Objects.requireNonNull(process.work()).profile();
+        WorkState state = Objects.requireNonNull(process.work());
+        ExcessProfile profile = state.profile();
         return job.incidents().isOpen(Kind.STRAGGLERS)
+                && state.speed().hasReached(Victims.RISING)
                 && profile != null
                 && share >= MIN_CLEAR_SHARE
                 && profile.even() >= Math.max(MIN_CLEAR_SHARE, share / 2);
@@ -126,7 +128,10 @@ final class CostTest {
         LossAccount account = account(process, delays.since());
         if (account != null || state.work().hasReached(Victims.RISING)) {
             return passes(process, delays.since(), share, share >= thresholds.minSlowdown)
-                    && (account == null || account.part(process) > HoldupFinder.MAX_WAITING_PART);
+                    && (account == null
+                            || account.part(process) >= TWIN
+                            || (account.part(process) > HoldupFinder.MAX_WAITING_PART
+                                    && standsAlone(process, account)));
         }
         // Delays that come and go leave no profile. In a step of minutes, a pipeline's filling alone looks like a long
         // one.
@@ -170,6 +175,17 @@ final class CostTest {
                 && loss.occasions() >= occasions;
     }
 
+    /** Whether the account, if there is one, shows the loss on this process's node well above any other. */
+    boolean standsAlone(TrainingProcess process, long since) {
+        LossAccount account = account(process, since);
+        return account == null || standsAlone(process, account);
+    }
+
+    private static boolean standsAlone(TrainingProcess process, LossAccount account) {
+        double rival = account.greatestRival(other -> other.node() != process.node());
+        return !(rival >= TWIN * account.greatestPart(other -> other.node() == process.node()));
+    }
+
     /** Whether the account speaks against a suspect that has returned, whose cost needs no new proof. */
     boolean isAnothers(TrainingProcess process, long since) {
         LossAccount account = account(process, since);
@@ -198,7 +214,10 @@ final class CostTest {
 
     private static boolean isOutdone(TrainingProcess process, LossAccount account) {
         double part = account.part(process);
-        return part < OF_A_RIVAL * account.greatestRival(other -> other.node() != process.node())
+        boolean isSlowGpu = Objects.requireNonNull(process.work()).speed().hasReached(Victims.RISING);
+        return part
+                        < ((part >= TWIN || isSlowGpu) ? OF_A_RIVAL : TWIN)
+                                * account.greatestRival(other -> other.node() != process.node())
                 || part < OF_A_NEIGHBOUR * account.greatestPart(other -> other.node() == process.node());
     }
 

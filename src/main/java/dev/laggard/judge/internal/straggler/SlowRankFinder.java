@@ -77,7 +77,12 @@ final class SlowRankFinder {
                 found.add(slowWork ? rank.spanning(state.work()) : rank);
             } else if (slowWork) {
                 found.add(SlowRank.of(process, SlowRank.Measure.WORK, state.work()));
-            } else if (drift != null && stands(drift, process, false, () -> explainsTheLoss(drift))) {
+            } else if (drift != null
+                    && stands(
+                            drift,
+                            process,
+                            false,
+                            () -> explainsTheLoss(drift) && cost.standsAlone(process, drift.since()))) {
                 found.add(SlowRank.of(process, SlowRank.Measure.OWN_PAST, drift));
             } else if (spikes != null && spiky) {
                 found.add(SlowRank.of(process, spikes));
