@@ -61,6 +61,9 @@ final class CostTest {
     private final Thresholds thresholds;
     private final Map<Long, Optional<LossAccount>> accounts = new HashMap<>();
 
+    private @Nullable Loss mainLoss;
+    private boolean hasSoughtMainLoss;
+
     CostTest(TrainingJob job, Thresholds thresholds) {
         this.job = job;
         this.thresholds = thresholds;
@@ -102,9 +105,17 @@ final class CostTest {
 
     /** Evidence can begin well after a rank's data grew, so this goes by the job's main loss. */
     private boolean isHotExpert(TrainingProcess process) {
-        Loss loss = Objects.requireNonNull(process.work()).dataExcuse() == null ? null : Loss.clear(job, thresholds);
+        Loss loss = Objects.requireNonNull(process.work()).dataExcuse() == null ? null : mainLoss();
         LossAccount account = loss == null ? null : account(process, loss.since());
         return account != null && account.isDueToData(other -> other == process);
+    }
+
+    private @Nullable Loss mainLoss() {
+        if (!hasSoughtMainLoss) {
+            mainLoss = Loss.clear(job, thresholds);
+            hasSoughtMainLoss = true;
+        }
+        return mainLoss;
     }
 
     /** While the job waits for one suspect, another adds little to the loss, but would take its place after a drain. */
