@@ -37,6 +37,10 @@ final class StepClock {
     private static final long MIN_LAP = SECOND;
     /** Longer than most steps whose length the reductions do not show. */
     private static final long MIN_LAP_TIMEOUT = 8 * SECOND;
+    /** A shorter period may be a layer's, with a forward pass that looks like a garbage collection. */
+    private static final long MIN_QUICK_STEP = 2 * SECOND / 5;
+
+    private static final long MAX_COLLECTION = 3 * SECOND / 5;
     /** The same gap varies by less than this from step to step. Tuned on the scorecard. */
     private static final double NEARLY_LONGEST = 0.8;
     /** Two gaps are alike if neither is this many times the other. */
@@ -200,7 +204,7 @@ final class StepClock {
             boolean atLongest = gap >= NEARLY_LONGEST * Math.max(longestInLap, longestInLastLap);
             // A garbage collection makes a longer gap than any that follows it.
             boolean onBeat = beatCalls > 0 && lapCalls % beatCalls == 0 && gap >= NEARLY_LONGEST * beatGap;
-            if (micros < MIN_LAP || !(atLongest || onBeat || micros >= lapTimeout(time))) {
+            if (micros < MIN_LAP || !(atLongest || onBeat || endsQuickStep(gap, time) || micros >= lapTimeout(time))) {
                 return;
             }
             if (atLongest && beatCalls > 0 && lapCalls % beatCalls != 0 && beatCalls % lapCalls != 0) {
@@ -218,6 +222,15 @@ final class StepClock {
         lapStart = time;
         lapCalls = 0;
         longestInLap = 0;
+    }
+
+    /** Quick steps collect garbage too often to find a beat in, but no gap is then much longer than a step. */
+    private boolean endsQuickStep(long gap, long time) {
+        long step = stepMicros(time);
+        return step >= MIN_QUICK_STEP
+                && step <= MIN_LAP
+                && gap >= NEARLY_LONGEST * step
+                && Math.max(longestInLap, longestInLastLap) <= step + MAX_COLLECTION;
     }
 
     /** After a pause, no gap is as long again. */
