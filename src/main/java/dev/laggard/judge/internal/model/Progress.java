@@ -2,6 +2,8 @@ package dev.laggard.judge.internal.model;
 
 import static dev.laggard.settings.Durations.SECOND;
 
+import java.util.Arrays;
+
 /** When a job or a communicator last made progress, and the gaps between its recent signs of progress. */
 public final class Progress {
     /** Five minutes of 10 s heartbeats. */
@@ -15,6 +17,12 @@ public final class Progress {
     /** CoMMA writes a call that it has given up on 10 s after it was enqueued, and others within a few seconds. */
     private static final long MAX_PROMPT_DELAY = 8 * SECOND;
 
+    /** A long step has a long gap, and can show more signs in between than are kept. Three in ten minutes are a habit. */
+    private static final long MIN_LONG_GAP = 15 * SECOND;
+
+    private static final int LONG_GAPS_KEPT = 3;
+    private static final long LONG_GAP_MEMORY = 600 * SECOND;
+
     private long last;
     /** When the last sign came that was not held back. */
     private long promptAt;
@@ -23,6 +31,10 @@ public final class Progress {
     private final long[] gaps = new long[GAPS_KEPT];
     private long signs;
     private long longestGap;
+    // The last few long gaps, and when each ended.
+    private final long[] longGaps = new long[LONG_GAPS_KEPT];
+    private final long[] longGapEnds = new long[LONG_GAPS_KEPT];
+    private int nextLongGap;
     // The latest pause.
     private long pausedAt;
     private long pausedFor;
@@ -41,6 +53,11 @@ public final class Progress {
             long gap = Math.max(0, tick.silenceSince(last));
             longestGap = isStarting() && gap < MIN_PAUSE ? longestGap : Math.max(longestGap, gap);
             gaps[(int) (signs++ % GAPS_KEPT)] = gap;
+            if (gap >= MIN_LONG_GAP) {
+                longGaps[nextLongGap] = gap;
+                longGapEnds[nextLongGap] = estimate;
+                nextLongGap = (nextLongGap + 1) % LONG_GAPS_KEPT;
+            }
             if (estimate - last >= MIN_PAUSE) {
                 pausedAt = last;
                 pausedFor = estimate - last;
@@ -87,6 +104,14 @@ public final class Progress {
      */
     public long longestGap() {
         return longestGap;
+    }
+
+    /** The middle one of the last long gaps if they came close together, or else 0. */
+    long recurringGap() {
+        long oldest = longGapEnds[nextLongGap];
+        return oldest == 0 || last - oldest > LONG_GAP_MEMORY
+                ? 0
+                : Arrays.stream(longGaps).sorted().toArray()[LONG_GAPS_KEPT / 2];
     }
 
     /** @param place 0 for the longest of the recent gaps, 1 for the second longest */

@@ -71,7 +71,9 @@ public record StallTimeouts(
         if (mayHaveLongSteps()) {
             forGaps = Math.max(forGaps, Math.min((long) (YOUNG_MARGIN * forGaps), thresholds.startupTimeout));
         }
-        return Math.max(forGaps, 2 * step);
+        // Gaps that recur and are no step vary much, and grow as the silent node's signs go missing.
+        long recurring = beyondHeartbeats(progress.recurringGap());
+        return Math.max(Math.max(forGaps, 2 * step), recurring > step ? (long) (thresholds.gapFactor * recurring) : 0);
     }
 
     /** A job with few signs of progress is young, unless its step is known and all its gaps were short. */
@@ -89,6 +91,10 @@ public record StallTimeouts(
     /** The second longest recent gap, so that one checkpoint does not count; 0 if heartbeats alone explain it. */
     private long usualGap() {
         long usual = Math.max(progress.recentGap(isYoung() ? 0 : 1), mayHaveLongSteps() ? progress.longestGap() : 0);
-        return usual <= heartbeatInterval + heartbeatInterval / HEARTBEAT_SLACK_DIVISOR + SECOND ? 0 : usual;
+        return beyondHeartbeats(usual);
+    }
+
+    private long beyondHeartbeats(long gap) {
+        return gap <= heartbeatInterval + heartbeatInterval / HEARTBEAT_SLACK_DIVISOR + SECOND ? 0 : gap;
     }
 }

@@ -21,6 +21,7 @@ class StallTimeoutsTest {
         "slow steps,                              40x100,         100, 10, 400, 200",
         "one checkpoint does not count,           40x2 1x50 5x2,  2,   10, 60,  4",
         "two do,                                  40x2 2x50 5x2,  2,   10, 200, 100",
+        "three in ten minutes are a habit,        9x2 1x20 40x2 1x20 40x2 1x20 40x2, 2, 10, 60, 80",
         "and are forgotten again,                 9x2 2x50 40x2,  2,   10, 60,  4",
         "a young job gets a margin on its longest, 9x2 1x30 2x2,  2,   10, 300, 60",
         "which one compilation cannot stretch,    9x2 1x250 2x2,  2,   10, 600, 500"
