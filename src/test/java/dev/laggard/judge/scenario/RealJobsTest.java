@@ -137,13 +137,12 @@ class RealJobsTest {
         assertThat(judged.blamed()).containsExactly("gpu-2");
     }
 
-    /** CoMMA gives up on all of the peers' queued calls, which leaves nothing to compare. */
+    /** CoMMA gives up on all of the peers' queued calls, which leaves only heartbeats to compare. */
     @Test
-    void withOverlapItIsOnlyASlowdownOfTheJob() {
+    void withOverlapItIsNamedByItsHeartbeats() {
         Judged judged = new Judged(ddp().seconds(400).with(Fault.slowHost(9, 14).at(60)));
 
-        assertThat(judged.blamed()).isSubsetOf("gpu-2");
-        assertThat(judged.of(Kind.JOB_SLOWDOWN)).isNotEmpty();
+        assertThat(judged.blamed()).containsExactly("gpu-2");
     }
 
     @ParameterizedTest(name = "{0}")

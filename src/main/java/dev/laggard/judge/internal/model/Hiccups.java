@@ -2,6 +2,9 @@ package dev.laggard.judge.internal.model;
 
 import dev.laggard.judge.internal.stats.Quantiles;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /**
  * Single laps that stand far above those around them, as when some rank collects garbage. How many of them a short
@@ -15,6 +18,7 @@ final class Hiccups {
     private static final int AROUND = 8;
 
     private static final double LOWER_QUARTILE = 0.25;
+    private static final int MIN_ALIKE = 4;
 
     /** Their part of the healthy time. */
     private double usual;
@@ -25,6 +29,20 @@ final class Hiccups {
 
     /** The microseconds by which such laps, among some, are longer than the median of those around. */
     static double in(List<PaceHistory.TimedLap> laps, List<PaceHistory.TimedLap> around) {
+        Map<Long, List<PaceHistory.TimedLap>> byCalls =
+                around.stream().collect(Collectors.groupingBy(PaceHistory.TimedLap::calls));
+        // Laps that end in mid-step differ in their pace by where they end, which their count of calls tells.
+        byCalls.values().removeIf(alike -> alike.size() < MIN_ALIKE);
+        return laps.stream()
+                .collect(Collectors.groupingBy(
+                        lap -> byCalls.containsKey(lap.calls()) ? lap.calls() : 0, TreeMap::new, Collectors.toList()))
+                .entrySet()
+                .stream()
+                .mapToDouble(some -> beyond(some.getValue(), byCalls.getOrDefault(some.getKey(), around)))
+                .sum();
+    }
+
+    private static double beyond(List<PaceHistory.TimedLap> laps, List<PaceHistory.TimedLap> around) {
         double median = Quantiles.sampled(around, PaceHistory.TimedLap::pace).lowerMedian();
         double spread =
                 Quantiles.sampled(around, lap -> Math.abs(lap.pace() - median)).lowerMedian() / Quantiles.QUARTILE;

@@ -13,6 +13,12 @@ public final class LinkMemory {
 
     private final SortedMap<Long, LinkState.Strikes> byRanks = new TreeMap<>();
 
+    private final NicFloor floor = new NicFloor();
+
+    public NicFloor floor() {
+        return floor;
+    }
+
     public void remember(int rank, int peer, LinkState link) {
         byRanks.values().removeIf(strikes -> link.measuredAt() - strikes.lastSlowAt() > TIMEOUT);
         if (byRanks.size() < MAX_LINKS || byRanks.containsKey(key(rank, peer))) {

@@ -185,9 +185,9 @@ public final class LinkState {
         return lostShare;
     }
 
-    /** Microseconds lost on each network step. */
-    public double stepDelay() {
-        return lostShare * (double) window / (double) steps;
+    /** The time from one network step to the next. */
+    public double microsPerStep() {
+        return (double) window / (double) steps;
     }
 
     public long since() {

@@ -111,7 +111,11 @@ public final class LostTime {
             chargedUpTo = slowUntil;
         }
         long unmeasured = slowdown.isOngoing()
-                ? Math.max(0, Math.min(now - chargedUpTo, MAX_UNMEASURED + 2 * slowdown.longestDelay()))
+                ? Math.max(
+                        0,
+                        Math.min(
+                                now - chargedUpTo,
+                                Math.max(pace.longestDelivery(), MAX_UNMEASURED + 2 * slowdown.longestDelay())))
                 : 0;
         unmeasuredMicros = Math.max(0, share) * (double) unmeasured;
         return micros() - before;

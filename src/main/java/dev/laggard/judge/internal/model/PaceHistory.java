@@ -26,6 +26,8 @@ public final class PaceHistory {
     /** Until a history is this long, another kind of lap means that a better marker has been found. */
     private static final long SETTLED = 30 * SECOND;
 
+    private static final int BUFFERED_LAPS = 6;
+
     /** @param charged whether an incident has counted it, which keeps it out of later baselines */
     public record TimedLap(long end, long micros, long calls, boolean charged) {
         public long start() {
@@ -105,21 +107,25 @@ public final class PaceHistory {
     /** Whether this process's laps are wanted. */
     public boolean listensTo(TrainingProcess process, long now) {
         long lastLap = laps.isEmpty() ? 0 : laps.get(laps.size() - 1).micros();
-        return process.id() == timerId || now - timedAt > TIMER_TIMEOUT + 3 * lastLap;
+        return process.id() == timerId || process.id() == kind || now - timedAt > TIMER_TIMEOUT + 3 * lastLap;
     }
 
     /** @param end the lap's end in arrival time */
     public void add(TrainingProcess timer, Lap lap, long end, long now) {
+
         timerId = timer.id();
         timedAt = now;
-        if (lap.kind() != kind && !laps.isEmpty()) {
+        // Without a reduction to go by, laps count sends, of which each process makes a different number.
+        // Their kind is then the process, which takes over again when it is back.
+        long lapKind = lap.kind() == 0 ? timerId : lap.kind();
+        if (lapKind != kind && !laps.isEmpty()) {
             long known = lastEnd() - laps.get(0).start();
             if (known > SETTLED && end - lastEnd() < Math.min(known, KIND_TIMEOUT)) {
                 return;
             }
             forget();
         }
-        kind = lap.kind();
+        kind = lapKind;
         // A new timer may tell of laps that the last one did.
         if (end - lap.micros() / 2 > lastEnd()) {
             if (laps.size() >= MAX_LAPS) {
@@ -139,6 +145,19 @@ public final class PaceHistory {
 
     public long lastEnd() {
         return laps.isEmpty() ? 0 : laps.get(laps.size() - 1).end();
+    }
+
+    /** The longest of the last few laps, or 0. */
+    public long longestLateLap() {
+        return laps.subList(Math.max(0, laps.size() - MIN_BASELINE_LAPS), laps.size()).stream()
+                .mapToLong(TimedLap::micros)
+                .max()
+                .orElse(0);
+    }
+
+    /** How long laps can be on their way. CoMMA's buffer holds about 30 records, which can be several steps. */
+    public long longestDelivery() {
+        return BUFFERED_LAPS * longestLateLap();
     }
 
     /** The laps that lie mostly after a time. */

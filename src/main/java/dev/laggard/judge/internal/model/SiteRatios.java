@@ -1,6 +1,7 @@
 package dev.laggard.judge.internal.model;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -28,6 +29,12 @@ public final class SiteRatios {
     private static final double MAX_LESSON = 0.05;
     /** A site's level is its mean over about this many windows. */
     private static final int RECENT = 3;
+    /** A GPU that is slow from the start is told in the time from this many windows to twice as many. */
+    private static final int FIRST_WINDOWS = 8;
+    /** Its excess is at least this at every site, and at several within a factor of {@link #ALIKE}. */
+    private static final double MIN_SLOW_START = 0.08;
+
+    private static final double ALIKE = 1.35;
 
     private static final class Site {
         int pair;
@@ -109,6 +116,32 @@ public final class SiteRatios {
                 site.usual += (float) lesson(site);
             }
         }
+    }
+
+    /**
+     * Called after {@link #learn}. If the first windows showed it slower by the same factor at every site, that is no habit
+     * but a GPU that was slow from the start: it is unlearned, and true is returned.
+     */
+    public boolean unlearnSlowStart() {
+        if (windows < FIRST_WINDOWS || windows >= 2 * FIRST_WINDOWS) {
+            return false;
+        }
+        double[] sure = sites.stream()
+                .filter(site -> site.counts() && site.doubt() < MAX_DOUBT)
+                .mapToDouble(site -> site.usual)
+                .sorted()
+                .toArray();
+        if (sure.length < MIN_SITES || sure[0] < MIN_SLOW_START) {
+            return false;
+        }
+        long alike =
+                Arrays.stream(sure).filter(usual -> usual <= ALIKE * sure[0]).count();
+        // Two sites may both grow with a rank's share of the data.
+        boolean isSlow = alike > MIN_SITES || (alike == MIN_SITES && sure[0] - usualData >= MIN_SLOW_START);
+        if (isSlow) {
+            sites.forEach(site -> site.usual -= (float) sure[0]);
+        }
+        return isSlow;
     }
 
     /** At first, the ratio nearest to level is taken, since one wild window would spoil the mean of a few. */

@@ -17,6 +17,7 @@ public final class StragglerState {
     private final PaceHistory pace = new PaceHistory();
     private final List<SlowNode> slowNodes = new ArrayList<>();
 
+    private @Nullable FrontierLags frontierLags;
     private long cutUpToTs;
     private long comparedAt;
     private long hostBoundSince;
@@ -55,6 +56,15 @@ public final class StragglerState {
                 .filter(node -> node.is(instance, cause))
                 .findFirst()
                 .orElse(null);
+    }
+
+    /** Null unless the steps are long enough for heartbeats to show who is late. */
+    public @Nullable FrontierLags frontierLags() {
+        return frontierLags;
+    }
+
+    public void setFrontierLags(@Nullable FrontierLags lags) {
+        frontierLags = lags;
     }
 
     /** The end of the last window, by the nodes' clocks. */

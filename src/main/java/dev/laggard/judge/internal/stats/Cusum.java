@@ -121,6 +121,14 @@ public final class Cusum {
         return reached;
     }
 
+    /** Dates the run of evidence that the next window will begin. */
+    public void beginAt(long time) {
+        score = Float.MIN_NORMAL;
+        since = time;
+        run = 0;
+        harmless = 0;
+    }
+
     /** Whether the sum has reached this part of its threshold. */
     public boolean hasReached(double part) {
         return score > 0 && score >= part * threshold;

@@ -44,7 +44,7 @@ final class CommonExcess {
 
     /** Nothing in a program makes a GPU slower at every call site. */
     private boolean canBeCommon(SlowRank rank) {
-        return rank.measure() != SlowRank.Measure.SPEED && rank.state().holdup() == null && !rank.isNamedIn(job);
+        return rank.measure() != SlowRank.Measure.SPEED && !rank.isHoldup() && !rank.isNamedIn(job);
     }
 
     private boolean isCommon(SlowRank rank) {

@@ -48,6 +48,8 @@ final class CostTest {
     private static final double MAX_UNSEEN = 3;
     /** A rank's place in the job can cost it a few percent. */
     static final double MIN_CLEAR_SHARE = 0.07;
+
+    private static final double MIN_CLEAR_SHARE_WITH_DATA = 0.09;
     /** The root of a tree, or a rank with more data, can look slow by up to this part of the time. */
     private static final double MAX_LEAD = 0.15;
     /** Uneven data alone can make a rank look this much slower at most of its call sites. */
@@ -82,7 +84,7 @@ final class CostTest {
         if (account == null) {
             return !mayBeALead
                     && !Coverage.mayOverstate(process, share)
-                    && share >= MIN_CLEAR_SHARE
+                    && share >= (isUneven(process) ? MIN_CLEAR_SHARE_WITH_DATA : MIN_CLEAR_SHARE)
                     && mustDoWithoutPast(since)
                     && looksLikeAFault(process, share);
         }
@@ -90,7 +92,7 @@ final class CostTest {
         boolean isLost = isLost(
                 loss,
                 (isExact && !mayBeALead) ? LIKELY_SIGMAS : SURE_SIGMAS,
-                isExact ? FEW_OCCASIONS : SEVERAL_OCCASIONS);
+                (isExact && !(isUneven(process) && account.part(process) > 2)) ? FEW_OCCASIONS : SEVERAL_OCCASIONS);
         if (isHotExpert(process)) {
             return false;
         }
@@ -100,7 +102,25 @@ final class CostTest {
         return isLost
                 && (isExact || loss.share() <= MAX_UNSEEN * share)
                 && (!drifts || HostBound.canExplain(process, account, thresholds))
-                && tookTheLoss(process, account);
+                && tookTheLoss(process, account)
+                && isNotAnEarlierLoss(process, since);
+    }
+
+    private static boolean isUneven(TrainingProcess process) {
+        return Objects.requireNonNull(process.work()).dataExcuse() != null;
+    }
+
+    /** A job that had slowed before the evidence began is slower than its past whoever is suspected. */
+    private boolean isNotAnEarlierLoss(TrainingProcess process, long since) {
+        Loss main = mainLoss();
+        Loss further = main == null ? null : Loss.onTopOf(main, job, since);
+        if (main == null || further == null || isLost(further, LIKELY_SIGMAS, FEW_OCCASIONS)) {
+            return true;
+        }
+        LossAccount account = account(process, main.since());
+        return account != null
+                && tookTheLoss(process, account)
+                && (standsAlone(process, account) || isSlowGpu(process));
     }
 
     /** Evidence can begin well after a rank's data grew, so this goes by the job's main loss. */
@@ -188,7 +208,9 @@ final class CostTest {
 
     /** Whether the account, if there is one, shows the loss on this process's node well above any other. */
     boolean standsAlone(TrainingProcess process, long since) {
+        Loss main = mainLoss();
         LossAccount account = account(process, since);
+        account = account == null && main != null ? account(process, main.since()) : account;
         return account == null || standsAlone(process, account);
     }
 
@@ -223,11 +245,16 @@ final class CostTest {
                 && !(twin >= TWIN * part && hasOneDelay(process));
     }
 
+    private static boolean isSlowGpu(TrainingProcess process) {
+        WorkState state = Objects.requireNonNull(process.work());
+        ExcessProfile profile = state.profile();
+        return state.speed().hasReached(Victims.RISING) || (profile != null && profile.even() >= MIN_CLEAR_SHARE);
+    }
+
     private static boolean isOutdone(TrainingProcess process, LossAccount account) {
         double part = account.part(process);
-        boolean isSlowGpu = Objects.requireNonNull(process.work()).speed().hasReached(Victims.RISING);
         return part
-                        < ((part >= TWIN || isSlowGpu) ? OF_A_RIVAL : TWIN)
+                        < ((part >= TWIN || isSlowGpu(process)) ? OF_A_RIVAL : TWIN)
                                 * account.greatestRival(other -> other.node() != process.node())
                 || part < OF_A_NEIGHBOUR * account.greatestPart(other -> other.node() == process.node());
     }

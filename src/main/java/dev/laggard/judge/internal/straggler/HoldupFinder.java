@@ -30,11 +30,7 @@ final class HoldupFinder {
     /** A node with more than this of the greatest part is not just waiting. */
     static final double MAX_WAITING_PART = 0.4;
     /** Several nodes are named only if their parts are this near each other. */
-    private static final double ALIKE = 0.75;
-    /** A past that is this many times shorter than the loss may have been a lucky spell, unless it has this many windows. */
-    private static final int MAX_LOSS_OVER_PAST = 4;
-
-    private static final int LONG_PAST = 24;
+    private static final double ALIKE = 0.65;
     /** A stage's test against its own past at this part of its threshold shows that it is slower at every call site. */
     private static final double STIRRING = 0.1;
 
@@ -61,11 +57,24 @@ final class HoldupFinder {
             }
         }
         Loss loss = Loss.clear(job, thresholds);
-        if (loss != null) {
-            LossAccount account = new LossAccount(job, loss);
-            culprits(account).stream()
-                    .filter(entry -> !isAccountedFor(entry.process().node(), loss))
-                    .forEach(entry -> hold(entry, account));
+        if (loss != null && loss.goesOn() && !OtherWork.hasBegunSince(loss.since(), job)) {
+            review(new LossAccount(job, loss));
+        }
+    }
+
+    private void review(LossAccount account) {
+        List<LossAccount.Entry> culprits = culprits(account);
+        culprits = culprits.isEmpty()
+                ? UnseenWaiting.culprit(job, account).stream().toList()
+                : culprits;
+        for (LossAccount.Entry entry : culprits) {
+            TrainingProcess process = entry.process();
+            double neighbours = account.greatestPart(other -> other != process && other.node() == process.node());
+            hold(entry, account.loss(), neighbours <= MAX_WAITING_PART * entry.part(), 0);
+        }
+        LateHost late = culprits.isEmpty() ? LateHost.find(job, account) : null;
+        if (late != null) {
+            hold(late.entry(), account.loss(), late.isAlone(), late.entry().addedLateness());
         }
     }
 
@@ -85,13 +94,14 @@ final class HoldupFinder {
                         .anyMatch(state -> state != null && state.holdup() != null);
     }
 
-    private void hold(LossAccount.Entry entry, LossAccount account) {
+    private void hold(LossAccount.Entry entry, Loss loss, boolean isAlone, double addedLateness) {
         TrainingProcess process = entry.process();
-        Loss loss = account.loss();
-        double neighbours = account.greatestPart(other -> other != process && other.node() == process.node());
-        var usual = new Holdup.Usual(job.stragglers().pace().kind(), loss.healthy(), entry.usualLag());
-        Holdup holdup = Holdup.of(
-                loss.since(), loss.share(), usual, entry.slowed(), neighbours <= MAX_WAITING_PART * entry.part());
+        if (isAccountedFor(process.node(), loss)) {
+            return;
+        }
+        var usual =
+                new Holdup.Usual(job.stragglers().pace().kind(), loss.healthy(), Timesheet.Row.sum(entry.healthy()));
+        Holdup holdup = Holdup.of(loss.since(), loss.share(), usual, entry.slowed(), isAlone, addedLateness);
         if (Timesheet.Row.sum(entry.slowed()).end() - holdup.lastSlowAt() <= holdup.interval()) {
             Objects.requireNonNull(process.work()).setHoldup(holdup);
         }
@@ -103,19 +113,23 @@ final class HoldupFinder {
         int working = (int) nodes.stream()
                 .filter(entry -> entry.part() > MAX_WAITING_PART * Math.max(1, top))
                 .count();
-        if (working == 0 || working == nodes.size() || 2 * working > job.nodeCount()) {
+        // Two machines do not stall at the same moments, so one of two such nodes is waiting unseen.
+        if (working == 0
+                || working == nodes.size()
+                || 2 * working > job.nodeCount()
+                || (working > 1 && account.loss().comesInLumps())) {
             return List.of();
         }
         double least =
                 Math.max(ALIKE * top, MIN_LEAD + Math.max(0, nodes.get(working).part()));
         List<LossAccount.Entry> suspects = nodes.subList(0, working);
         boolean stand = suspects.stream().allMatch(entry -> entry.part() >= least && isProven(entry, account));
-        return stand && !mayBeTheProgram(suspects) ? suspects : List.of();
+        return stand && !mayBeTheProgram(suspects, account) ? suspects : List.of();
     }
 
     private boolean isProven(LossAccount.Entry entry, LossAccount account) {
         boolean drifts = job.stragglers().wasHostBoundBy(account.loss().since());
-        return entry.healthy().size() >= Math.min(LONG_PAST, entry.slowed().size() / MAX_LOSS_OVER_PAST)
+        return entry.hasFairPast()
                 && 2 * entry.dataGrowth() < account.loss().share()
                 && Occasions.count(entry.delays()) >= (drifts ? 2 : 1) * Loss.CLEAR_OCCASIONS
                 && (!drifts || HostBound.isTheLossItself(entry.part()))
@@ -126,7 +140,7 @@ final class HoldupFinder {
      * All the nodes of a pipeline stage may have been given more to do, or be the ones that wait for storage. Neighbours
      * may be waiting for one of them in an all-to-all that has no record.
      */
-    private boolean mayBeTheProgram(List<LossAccount.Entry> suspects) {
+    private boolean mayBeTheProgram(List<LossAccount.Entry> suspects, LossAccount account) {
         Set<Node> nodes = suspects.stream().map(entry -> entry.process().node()).collect(Collectors.toSet());
         Predicate<List<TrainingProcess>> areAllSuspected =
                 some -> !some.isEmpty() && some.stream().allMatch(process -> nodes.contains(process.node()));
@@ -134,11 +148,19 @@ final class HoldupFinder {
             TrainingProcess process = suspect.process();
             List<TrainingProcess> stage = job.processes(other -> other.stage() == process.stage());
             if (areAllSuspected.test(CommonExcess.unseenGroup(process, stage))
-                    || (areAllSuspected.test(stage) && !(nodes.size() == 1 && isSlowerEverywhere(process)))) {
+                    || (areAllSuspected.test(stage)
+                            && !(nodes.size() == 1
+                                    && (isSlowerEverywhere(process) || slowsAnotherStage(suspect, account))))) {
                 return true;
             }
         }
         return false;
+    }
+
+    private static boolean slowsAnotherStage(LossAccount.Entry suspect, LossAccount account) {
+        TrainingProcess process = suspect.process();
+        return account.greatestPart(other -> other.node() == process.node() && other.stage() != process.stage())
+                >= MIN_LEAD * suspect.part();
     }
 
     private boolean isSlowerEverywhere(TrainingProcess process) {

@@ -35,7 +35,8 @@ final class HostBound {
                         && account.waitingPart(process) <= HoldupFinder.MAX_WAITING_PART
                 : part > 1
                         && loss.share() >= 2 * thresholds.minSlowdown
-                        && loss.occasions() >= 2 * Loss.CLEAR_OCCASIONS;
+                        && loss.occasions() >= 2 * Loss.CLEAR_OCCASIONS
+                        && (loss.isSteady() || loss.comesInLumps());
     }
 
     /** Notes whether any rank follows its CPU more than the others. Which one that is changes as they drift. */

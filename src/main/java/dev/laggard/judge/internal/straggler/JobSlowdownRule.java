@@ -32,8 +32,6 @@ final class JobSlowdownRule {
     /** A job that stays slower for this long has changed its work, as when its batches grow. */
     private static final long ACCEPTED_AFTER = 3_600 * SECOND;
 
-    private static final long SAME_ONSET = 10 * SECOND;
-
     private final TrainingJob job;
     private final Tick tick;
     private final IncidentLifecycle incidents;
@@ -104,19 +102,11 @@ final class JobSlowdownRule {
         }
         long since = onset(halfWay);
         // A few long laps can make the mean.
-        if (2 * history.after(since).size() < latest.size() || turnedToOtherWork(since)) {
+        if (2 * history.after(since).size() < latest.size() || OtherWork.beganAt(since, job)) {
             return null;
         }
         PaceHistory.Pace before = baseline(since);
         return LostTime.starting(since, since, history, before == null ? healthy : before);
-    }
-
-    /** An evaluation can keep the calls that time the laps, but it stops reducing gradients. */
-    private boolean turnedToOtherWork(long since) {
-        long near = Math.max(SAME_ONSET, 2 * job.stepMicros());
-        return job.communicators().stream()
-                .filter(communicator -> !communicator.isClosed() && communicator.carriesData())
-                .anyMatch(communicator -> communicator.lastMadeAnyBetween(since - near, since + near));
     }
 
     private PaceHistory.@Nullable Pace baseline(long until) {

@@ -87,6 +87,7 @@ final class LinkComparison {
             anySlow |= links.stream().anyMatch(LinkState::isSlow);
         }
         rememberStrikes(job);
+        anySlow |= SocketNics.measure(job, baseline.doneUpTo());
         baseline.noteRound(tick.now(), compared, anySlow);
         return compared;
     }

@@ -46,8 +46,7 @@ record LinkEdge(CommunicatorRank from, CommunicatorRank to, LinkState link) {
     static boolean haveAProcessInCommon(List<LinkEdge> some) {
         return !some.isEmpty()
                 && Stream.of(some.get(0).sender(), some.get(0).receiver())
-                        .anyMatch(
-                                end -> some.stream().allMatch(edge -> edge.sender() == end || edge.receiver() == end));
+                        .anyMatch(end -> some.stream().allMatch(edge -> edge.touches(end)));
     }
 
     /** Over TCP sockets the wire time includes waiting for the receiver, so a link to a late rank looks slow. */
@@ -74,6 +73,10 @@ record LinkEdge(CommunicatorRank from, CommunicatorRank to, LinkState link) {
 
     boolean isLasting() {
         return link.slowThroughout() >= LASTING;
+    }
+
+    boolean touches(TrainingProcess process) {
+        return sender() == process || receiver() == process;
     }
 
     boolean touches(Node node) {

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param micros the length of the laps since then
  * @param share the part of that which was lost
  * @param earlyShare the same for the first half of them
+ * @param medianShare the same for the median lap
  * @param sigmas how far the share is beyond chance, taking each lap to be an independent draw
  * @param occasions over how many laps it is spread
  * @param pause the length of a lap that was left out as a pause of the job's own, or 0
@@ -31,6 +32,7 @@ record Loss(
         double micros,
         double share,
         double earlyShare,
+        double medianShare,
         double sigmas,
         double occasions,
         long pause) {
@@ -61,9 +63,23 @@ record Loss(
     /** A loss near the threshold is measured under it as often as over. */
     private static final double NEARLY = 0.8;
 
+    private static final double MAX_MEDIAN_OF_LUMPS = 0.2;
+    /** A loss that is over has twice its mean share in the first half of the laps since. */
+    private static final double MAX_EARLY = 1.6;
+    /** A lap ends with the first step that takes it past a second. */
+    private static final long MIN_LAP_OF_ONE_STEP = 2 * SECOND;
+
     /** Null if the job has shown no pace before that moment, or none since. */
     static @Nullable Loss since(TrainingJob job, Thresholds thresholds, long since) {
-        List<PaceHistory.TimedLap> laps = warmLaps(job, thresholds);
+        return since(warmLaps(job, thresholds), since);
+    }
+
+    /** The same, against the pace since an earlier loss began. Null if that has shown no pace of its own. */
+    static @Nullable Loss onTopOf(Loss earlier, TrainingJob job, long since) {
+        return since(job.stragglers().pace().after(earlier.since()), since);
+    }
+
+    private static @Nullable Loss since(List<PaceHistory.TimedLap> laps, long since) {
         int before = (int) laps.stream().filter(lap -> lap.end() <= since).count();
         // A fault can begin a lap before the first evidence of it.
         return from(laps, Math.max(Math.min(before, MIN_BASELINE_LAPS), before - 1), before);
@@ -84,7 +100,7 @@ record Loss(
                 && loss.share >= NEARLY * thresholds.minSlowdown
                 && loss.sigmas >= CLEAR_SIGMAS
                 && loss.occasions >= CLEAR_OCCASIONS
-                && (loss.occasions >= MOST * loss.laps || loss.share * loss.micros >= MIN_SCATTERED_LOSS);
+                && (loss.isSteady() || loss.share * loss.micros >= MIN_SCATTERED_LOSS);
         return isClear ? loss : null;
     }
 
@@ -136,6 +152,10 @@ record Loss(
                 micros,
                 share,
                 healthy.shareLostIn(after.subList(0, (after.size() + 1) / 2)),
+                1
+                        - healthy.microsPerCall()
+                                / Quantiles.sampled(after, PaceHistory.TimedLap::pace)
+                                        .median(),
                 sigmas,
                 Occasions.count(lost),
                 pause);
@@ -165,6 +185,32 @@ record Loss(
     private static double usualSpread(List<PaceHistory.TimedLap> laps) {
         double median = Quantiles.sampled(laps, PaceHistory.TimedLap::pace).median();
         return Quantiles.sampled(laps, lap -> Math.abs(lap.pace() / median - 1)).median() / Quantiles.QUARTILE;
+    }
+
+    /** Whether most laps lose next to nothing. Slow storage, however uneven, costs something in every step. */
+    boolean comesInLumps() {
+        return medianShare <= MAX_MEDIAN_OF_LUMPS * share;
+    }
+
+    /** Whether the later half of its laps has a fair part of it. */
+    boolean goesOn() {
+        return earlyShare <= MAX_EARLY * share;
+    }
+
+    /** What it loses on each occasion. */
+    double meanLump() {
+        return share * micros / occasions;
+    }
+
+    /** Whether its laps all lose about as much. */
+    boolean isSteady() {
+        return occasions >= MOST * laps;
+    }
+
+    /** The length of a step during the loss. A lap of quick steps holds several, and may be all that is known of them. */
+    double stepMicros(TrainingJob job) {
+        double lap = micros / laps;
+        return lap >= MIN_LAP_OF_ONE_STEP || job.stepMicros() == 0 ? lap : Math.min(lap, (double) job.stepMicros());
     }
 
     /** The same as {@link #sigmas}, but allowing for laps that hold part of a step, whose errors cancel. */

@@ -38,8 +38,17 @@ final class LossAccount {
     /** Routing that is uneven anyway moves a rank's share of the data by up to this much. */
     private static final double MIN_DATA_GROWTH = 0.1;
 
+    /** A past that is this many times shorter than the loss may have been a lucky spell, unless it has this many windows. */
+    private static final int MAX_LOSS_OVER_PAST = 4;
+
+    private static final int LONG_PAST = 24;
+
     /** One process's windows before the loss and during it. */
     record Entry(TrainingProcess process, List<Timesheet.Row> healthy, List<Timesheet.Row> slowed, double part) {
+        boolean hasFairPast() {
+            return healthy.size() >= Math.min(LONG_PAST, slowed.size() / MAX_LOSS_OVER_PAST);
+        }
+
         /** As a part of the time. */
         double usualLag() {
             Timesheet.Row sum = Timesheet.Row.sum(healthy);
@@ -59,6 +68,18 @@ final class LossAccount {
                     .mapToDouble(row -> Math.pow(row.lagBeyond(usual), 2))
                     .sum();
             return squares / Timesheet.Row.sum(healthy).span() * healthy.size() / (healthy.size() - 1);
+        }
+
+        /** How much later than its peers it enqueues its collectives during the loss. */
+        double lateness() {
+            return slowed.isEmpty() ? 0 : Timesheet.Row.sum(slowed).meanLateness();
+        }
+
+        /** How much more that is than before. */
+        double addedLateness() {
+            return slowed.isEmpty()
+                    ? 0
+                    : lateness() - Timesheet.Row.sum(healthy).meanLateness();
         }
 
         /** How much more of its time its all-to-all data can account for than before. */
@@ -174,6 +195,8 @@ final class LossAccount {
                 entries.stream().mapToDouble(Entry::noise).average().orElseThrow());
         double during = Timesheet.Row.sum(entry.slowed()).span();
         double before = Timesheet.Row.sum(entry.healthy()).span();
-        return Arrays.stream(entry.delays()).sum() / Math.sqrt(noise * during * (1 + during / before));
+        // If every rank has slowed, so has its noise grown.
+        return Arrays.stream(entry.delays()).sum()
+                / Math.sqrt(noise / (1 - loss.share()) * during * (1 + during / before));
     }
 }

@@ -1,6 +1,7 @@
 package dev.laggard.judge.internal.straggler;
 
 import dev.laggard.judge.internal.model.Coverage;
+import dev.laggard.judge.internal.model.Node;
 import dev.laggard.judge.internal.model.PeerGroup;
 import dev.laggard.judge.internal.model.SiteHistory;
 import dev.laggard.judge.internal.model.TrainingJob;
@@ -28,7 +29,11 @@ final class OwnPastComparison {
     /** A slow GPU shows at least one part in this many of its mean slowness at every site. */
     private static final double EVEN_WITHIN = 3;
 
-    private record Measured(PeerGroup group, List<Window.Sample> peers, WorkSample all, SiteComparison.Excess excess) {}
+    private record Measured(PeerGroup group, List<Window.Sample> peers, WorkSample all, SiteComparison.Excess excess) {
+        Node firstNode() {
+            return peers.get(0).process().node();
+        }
+    }
 
     private final TrainingJob job;
     private final Window window;
@@ -62,18 +67,19 @@ final class OwnPastComparison {
         List<Measured> known =
                 groups.stream().filter(one -> one.excess().own() > 0).toList();
         if (known.size() > 1) {
-            Quantiles ratios = Quantiles.sampled(known, OwnPastComparison::ratio);
+
             List<NoiseModel.Observation> observations = new ArrayList<>();
             for (Measured one : known) {
                 double own = one.excess().own();
-                double others = ratios.medianWithout(ratio(one));
+                double others = Quantiles.sampled(rivals(one, known), OwnPastComparison::ratio)
+                        .median();
                 // What slows every stage does not show in each alike.
                 double lost = own * (ratio(one) - Math.max(others, Victims.ALIKE * others));
 
                 // Looking slow only because the others got faster is no fault.
                 lost = lost > 0 ? Math.min(lost, Math.max(0, one.excess().lost())) : lost;
                 observations.add(new NoiseModel.Observation(
-                        one.group().drift(), Readings.ofWork(new SiteComparison.Excess(lost, lost, own, 0))));
+                        one.group().drift(), Readings.ofWork(new SiteComparison.Excess(lost, lost, own, 0, 0))));
                 noteComparison(one.peers());
             }
             job.stragglers().driftNoise().weigh(observations, scale, window.start(), window.end());
@@ -85,6 +91,16 @@ final class OwnPastComparison {
                 one.all().sites().forEach(site -> one.group().site(site.key()).addToPast(site));
             }
         }
+    }
+
+    /** A node can hold several stages, which it slows alike. */
+    private static List<Measured> rivals(Measured one, List<Measured> all) {
+        List<Measured> elsewhere = all.stream()
+                .filter(other -> other.firstNode() != one.firstNode())
+                .toList();
+        return elsewhere.isEmpty()
+                ? all.stream().filter(other -> other.group() != one.group()).toList()
+                : elsewhere;
     }
 
     private void noteComparison(List<Window.Sample> peers) {

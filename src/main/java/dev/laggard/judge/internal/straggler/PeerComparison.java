@@ -72,10 +72,7 @@ final class PeerComparison {
         OwnPastComparison ownPast = new OwnPastComparison(job, window);
         window.byRole().forEach((role, peers) -> {
             PeerGroup group = job.stragglers().group(role);
-            WorkSample all = peers.stream()
-                    .map(Window.Sample::sums)
-                    .reduce(WorkSample::plus)
-                    .orElseThrow();
+            WorkSample all = Window.sum(peers);
             all.sites().forEach(site -> group.site(site.key()).addVotes(site, window.end()));
             ownPast.add(group, peers, all);
             if (peers.size() > 1) {
@@ -86,7 +83,7 @@ final class PeerComparison {
                                 window,
                                 roots,
                                 isWarm && !job.incidents().isOpen(Kind.STRAGGLERS))
-                        .weigh(scale);
+                        .weigh(scale, job.firstSeen());
             }
         });
         spikes.finish();
@@ -112,7 +109,8 @@ final class PeerComparison {
             WorkState state = sample.state();
             boolean isRoot = roots.contains(sample.process());
             SiteComparison.Excess measured = excesses.get(i).less(isRoot ? belowRoots : 0);
-            double excused = excuseForData(sample, measured);
+            double excused =
+                    Math.min(excuseForData(sample, measured), Math.max(0, measured.lost() - measured.beyondData()));
             SiteComparison.Excess excess = measured.less(excused);
             spikes.add(sample, excess.lost(), group);
             ExcessProfile profile = state.reviewProfile();

@@ -26,6 +26,8 @@ final class SiteComparison {
     private static final double ENOUGH_EXACT = 0.3;
     /** Healthy ranks' times in one call differ by up to about this part. Tuned on the scorecard. */
     private static final double WAIT_NOISE = 0.3;
+    /** One site's data can be this many times as uneven as a rank's data is in all. */
+    private static final double DATA_MARGIN = 2;
 
     /**
      * The reference's mean times at one site.
@@ -47,23 +49,24 @@ final class SiteComparison {
      * @param estimate the same, extended to sites where the reference's calls were queued and showed nothing
      * @param own its work at the sites that could be compared
      * @param waited its time beyond the reference's in blocking calls
+     * @param beyondData the excess at sites where it is more than its share of all-to-all data could bring about
      */
-    record Excess(double lost, double estimate, double own, double waited) {
+    record Excess(double lost, double estimate, double own, double waited, double beyondData) {
         /** With some of a positive excess excused. */
         Excess less(double excused) {
             double part = Math.max(0, Math.min(excused, lost));
-            return new Excess(lost - part, estimate - part, own, waited);
+            return new Excess(lost - part, estimate - part, own, waited, beyondData);
         }
 
         /** With its waiting, and this much more of it, taken off. */
         Excess afterWaiting(double more) {
-            return new Excess(lost, estimate, own, waited + more).less(waited + more);
+            return new Excess(lost, estimate, own, waited + more, beyondData).less(waited + more);
         }
 
         /** No further from zero than {@code bound}, and zero if that is on the other side. */
         Excess within(double bound) {
             double least = smaller(lost, bound);
-            return new Excess(least, least > 0 ? Math.min(estimate, bound) : least, own, waited);
+            return new Excess(least, least > 0 ? Math.min(estimate, bound) : least, own, waited, beyondData);
         }
     }
 
@@ -76,6 +79,7 @@ final class SiteComparison {
         double own = 0;
         double waited = 0;
         double uncompared = 0;
+        double beyondData = 0;
         double leastRatio = Double.POSITIVE_INFINITY;
         for (CallSite site : sample.sites()) {
             if (site.count() == 0) {
@@ -92,13 +96,15 @@ final class SiteComparison {
             double inFlight = (double) site.inFlight() - site.count() * usual.inFlight();
             double excess = blocks ? inGap : smaller(inGap, inGap + inFlight);
             lost += excess;
+            beyondData +=
+                    blocks ? Math.max(0, excess - DATA_MARGIN * sample.counts().dataShare() * work) : 0;
             own += work;
             waited += blocks && inFlight > WAIT_NOISE * site.count() * usual.inFlight() ? inFlight : 0;
             leastRatio = work < MIN_SITE_SHARE * span ? leastRatio : Math.min(leastRatio, excess / work);
         }
         // A slow GPU is slow at every site, and a slow host at one, so the least ratio is what carries over.
         double carried = leastRatio > 0 && Double.isFinite(leastRatio) ? leastRatio * uncompared : 0;
-        return new Excess(lost / span, (lost + carried) / span, own / span, waited / span);
+        return new Excess(lost / span, (lost + carried) / span, own / span, waited / span, beyondData / span);
     }
 
     /** The least part of its work that is excess at any sizeable site after a blocking call, or 0 if there is none. */

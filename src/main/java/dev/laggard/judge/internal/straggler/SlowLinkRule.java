@@ -79,6 +79,10 @@ final class SlowLinkRule {
                 edges.stream().filter(edge -> edge.link().isRising()).toList();
         boolean isOverSockets = LinkEdge.areOverSockets(edges);
         sockets = isOverSockets ? new SocketLinks(job, tick.thresholds(), rising) : null;
+        SlowNode.Case socketNic = isOverSockets ? socketNic() : null;
+        if (socketNic != null) {
+            return new Outcome(List.of(socketNic), List.of());
+        }
         if (sockets != null && !sockets.mayBeAtFault()) {
             return new Outcome(List.of(), List.of());
         }
@@ -103,6 +107,17 @@ final class SlowLinkRule {
                                 ? List.of()
                                 : slow.stream().map(LinkEdge::asEvidence).toList())
                 : new Outcome(cases, unplaced);
+    }
+
+    private SlowNode.@Nullable Case socketNic() {
+        TrainingProcess process = SocketNics.slowNic(edges, this::isKnown);
+        if (process == null) {
+            return null;
+        }
+        SlowNode.Case suspect = LinkText.socketNic(process, ends(process).out());
+        // CPUs that drift apart can leave one rank between two others for long, so there must be a loss of pace to see.
+        boolean hasPast = isKnown(process.node()) || Loss.since(job, tick.thresholds(), suspect.since()) != null;
+        return hasPast && costsTime(suspect) ? suspect : null;
     }
 
     private void collectEdges() {
@@ -206,10 +221,10 @@ final class SlowLinkRule {
                 .filter(its -> sockets == null
                         || sockets.areEnough(its)
                         || isKnown(its.get(0).blamed().node()))
-                .map(its -> StragglerText.slowLinks(
+                .map(its -> LinkText.slowLinks(
                         its,
                         deservesDrain(its) && !sharesASwitch(its.get(0).blamed().node(), byNode.keySet())))
-                .filter(this::costsTime)
+                .filter(suspect -> sockets != null || costsTime(suspect))
                 .toList();
     }
 
@@ -235,9 +250,7 @@ final class SlowLinkRule {
         if (job.stragglers().slowNode(suspect.suspect().instance(), Suspect.Cause.NETWORK) != null) {
             return true;
         }
-        if (sockets != null) {
-            return sockets.costTime(suspect.since());
-        }
+
         if (pace.isSlowAnyway() && pace.before(suspect.since()) != null) {
             return pace.slowedAt(suspect.since());
         }

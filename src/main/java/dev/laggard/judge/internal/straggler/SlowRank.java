@@ -40,6 +40,7 @@ record SlowRank(
         OWN_PAST,
         SPIKES,
         LOST_TIME,
+        LATE_HOST,
         LATENESS
     }
 
@@ -54,7 +55,25 @@ record SlowRank(
     }
 
     static SlowRank of(TrainingProcess process, Holdup holdup) {
-        return new SlowRank(process, Measure.LOST_TIME, holdup.since(), holdup.lastSlowAt(), holdup.figures(), null);
+        return holdup.isLateHost()
+                ? lateHost(
+                        process,
+                        holdup.since(),
+                        holdup.lastSlowAt(),
+                        holdup.figures().lostShare(),
+                        holdup.addedLateness())
+                : new SlowRank(process, Measure.LOST_TIME, holdup.since(), holdup.lastSlowAt(), holdup.figures(), null);
+    }
+
+    /** @param lateness of its enqueues, which the figures give in seconds as its own */
+    static SlowRank lateHost(TrainingProcess process, long since, long lastSlowAt, double share, double lateness) {
+        var figures = new Cusum.Reading(-Math.log1p(-share), share, lateness / SECOND, 0);
+        return new SlowRank(process, Measure.LATE_HOST, since, lastSlowAt, figures, null);
+    }
+
+    /** Whether it was found from the job's loss of pace, with all other nodes waiting. */
+    boolean isHoldup() {
+        return measure == Measure.LATE_HOST || state().holdup() != null;
     }
 
     /** With what another test that finds it too can add: later readings, or a far greater excess. */

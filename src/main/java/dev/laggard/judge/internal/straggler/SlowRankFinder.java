@@ -78,6 +78,9 @@ final class SlowRankFinder {
             } else if (slowWork) {
                 found.add(SlowRank.of(process, SlowRank.Measure.WORK, state.work()));
             } else if (drift != null
+                    && (drift.isConfirmed()
+                            || !drift.hasReached(EVIDENCE_FOR_A_RETURN)
+                            || !OtherWork.hasBegunSince(drift.since(), job))
                     && stands(
                             drift,
                             process,
@@ -98,7 +101,7 @@ final class SlowRankFinder {
                 found.add(SlowRank.of(process, SlowRank.Measure.LATENESS, lateness));
             }
         }
-        return found;
+        return found.isEmpty() ? new FrontierLagRule(job, tick).find() : found;
     }
 
     private boolean hasSlowGpu(TrainingProcess process, WorkState state) {

@@ -57,9 +57,10 @@ final class SlowRankRule {
         // A victim's evidence outlasts its culprit's by a few windows, so it must go on well beyond that.
         long afterwards = Math.max(AFTERWARDS, AFTERWARDS_STEPS * job.stepMicros());
         Map<Boolean, List<SlowRank>> byWaitedUnseen = found.stream()
-                .filter(rank -> rank.state().holdup() != null
+                .filter(rank -> rank.isHoldup()
                         || rank.lastSlowAt() - rank.state().explainedAt() > (rank.isNamedIn(job) ? 0 : afterwards))
-                .collect(Collectors.partitioningBy(rank -> Coverage.mayHaveWaitedUnseen(rank.process())));
+                .collect(Collectors.partitioningBy(rank ->
+                        rank.measure() != SlowRank.Measure.LATE_HOST && Coverage.mayHaveWaitedUnseen(rank.process())));
         List<SlowRank> unplaced = new ArrayList<>(byWaitedUnseen.getOrDefault(true, List.of()));
 
         List<SlowRank> seen = byWaitedUnseen.getOrDefault(false, List.of());
@@ -131,7 +132,9 @@ final class SlowRankRule {
         if (neighbours.isEmpty()) {
             return true;
         }
-        if (neighbours.stream().anyMatch(other -> other.holdup() != null)
+        if (neighbours.stream()
+                        .anyMatch(other ->
+                                other.holdup() != null && !other.holdup().isLateHost())
                 && Coverage.showsOnlyItsNode(worst.process())) {
             return false;
         }
@@ -140,6 +143,8 @@ final class SlowRankRule {
             case LOST_TIME ->
                 !Coverage.showsOnlyItsNode(worst.process())
                         && Objects.requireNonNull(worst.state().holdup()).isAlone();
+            case LATE_HOST ->
+                worst.state().holdup() == null || worst.state().holdup().isAlone();
             case SPIKES ->
                 !Coverage.showsOnlyItsNode(worst.process())
                         && neighbours.stream()

@@ -1,11 +1,7 @@
 package dev.laggard.judge.internal.straggler;
 
-import dev.laggard.judge.internal.model.Coverage;
 import dev.laggard.judge.internal.model.Thresholds;
 import dev.laggard.judge.internal.model.TrainingJob;
-import dev.laggard.judge.internal.model.TrainingProcess;
-import dev.laggard.judge.internal.model.WorkState;
-import dev.laggard.judge.internal.stats.SpikeTest;
 import dev.laggard.verdict.Suspect;
 import java.util.List;
 
@@ -14,8 +10,6 @@ import java.util.List;
  * when the network is at fault all the same.
  */
 final class SocketLinks {
-    /** A rank's test at this part of its threshold may soon show it to be a slow GPU. */
-    private static final double RISING = 0.25;
     /** No rank has more than this part of a loss that the network caused. Tuned on the scorecard. */
     private static final double MAX_PART = 0.3;
 
@@ -36,6 +30,7 @@ final class SocketLinks {
     private boolean noWorkHasGrown() {
         Loss loss = Loss.clear(job, thresholds);
         if (loss == null
+                || job.stragglers().wasHostBoundBy(loss.since())
                 || rising.stream()
                         .map(LinkEdge::link)
                         .anyMatch(link -> link.isSlow() && link.since() + 2 * link.window() < loss.since())) {
@@ -45,26 +40,13 @@ final class SocketLinks {
         return entries.size() == job.size() && entries.get(0).part() <= MAX_PART;
     }
 
+    /** A node that is named stays so while its links are slow, which can be long after the pace from before is forgotten. */
     boolean mayBeAtFault() {
-        return timeWentIntoCalls || (LinkEdge.haveANodeInCommon(rising) && noRankLooksSlow());
-    }
-
-    private boolean noRankLooksSlow() {
-        return job.stragglers().slowNodes().stream()
-                        .noneMatch(node -> node.latest().cause() == Suspect.Cause.COMPUTE)
-                && job.stragglers().groups().values().stream()
-                        .noneMatch(group -> group.drift().hasReached(RISING))
-                && job.processes().stream()
-                        .allMatch(process -> Coverage.isCompared(process, job) && !mayBeLate(process));
-    }
-
-    private static boolean mayBeLate(TrainingProcess process) {
-        WorkState state = process.work();
-        if (state == null) {
-            return false;
-        }
-        SpikeTest spikes = state.spikes();
-        return state.work().hasReached(RISING) || (spikes != null && spikes.score() > 0 && spikes.spikes() > 1);
+        return timeWentIntoCalls
+                || (LinkEdge.haveAProcessInCommon(rising)
+                        && job.stragglers().slowNodes().stream()
+                                .anyMatch(
+                                        node -> node.isNamed() && node.latest().cause() == Suspect.Cause.NETWORK));
     }
 
     /**
@@ -72,19 +54,6 @@ final class SocketLinks {
      * one link for a window or two.
      */
     boolean areEnough(List<LinkEdge> its) {
-        long lastingWays = its.stream()
-                .filter(edge -> edge.link().isBlamedOnNic() && edge.isLasting())
-                .map(edge -> edge.blamed() == edge.sender())
-                .distinct()
-                .count();
-        return lastingWays == 2
-                || (timeWentIntoCalls
-                        && its.stream().allMatch(edge -> edge.link().isBlamedOnNic() || edge.isLasting()));
-    }
-
-    /** A link that has always looked slow may only lead to a rank with more work. */
-    boolean costTime(long since) {
-        PaceCheck pace = new PaceCheck(job, thresholds);
-        return timeWentIntoCalls || (!pace.isSlowAnyway() && pace.slowedAt(since));
+        return timeWentIntoCalls && its.stream().allMatch(edge -> edge.link().isBlamedOnNic() || edge.isLasting());
     }
 }

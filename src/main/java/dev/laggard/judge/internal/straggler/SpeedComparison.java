@@ -56,7 +56,7 @@ final class SpeedComparison {
         this.learns = learns;
     }
 
-    void weigh(Cusum.Scale scale) {
+    void weigh(Cusum.Scale scale, long jobStart) {
         Map<Integer, List<Gap>> byPair = new TreeMap<>();
         for (Window.Sample sample : peers) {
             sample.state()
@@ -85,6 +85,9 @@ final class SpeedComparison {
         for (Window.Sample sample : peers) {
             if (learns && !sample.state().speed().hasReached(SUSPICIOUS)) {
                 sample.state().ratios().learn();
+                if (sample.state().ratios().unlearnSlowStart()) {
+                    sample.state().speed().beginAt(jobStart);
+                }
             }
         }
     }

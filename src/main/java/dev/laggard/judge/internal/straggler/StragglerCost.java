@@ -56,8 +56,10 @@ final class StragglerCost {
                 .max()
                 .orElseThrow();
         SlowNode.Case worst = active.get(0).latest();
+        boolean isUnheard = history.lastEnd() - until <= history.longestLateLap()
+                && tick.now() - until <= history.longestDelivery();
         var slowdown = new LostTime.Slowdown(
-                until, tick.now() - until <= fresh + 2 * longestDelay, worst.share(), longestDelay);
+                until, isUnheard || tick.now() - until <= fresh + 2 * longestDelay, worst.share(), longestDelay);
         long lost = cost.charge(history, slowdown, tick.now())
                 + (cost.isEstimate() ? remeasure(cost, slowdown, worst.cause()) : 0);
         double shares =

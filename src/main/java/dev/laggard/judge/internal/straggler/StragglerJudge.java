@@ -49,7 +49,8 @@ public final class StragglerJudge {
         boolean newLaps = timeLaps(job);
         boolean newWindows = compareRanks(job);
         boolean newLinks = LinkComparison.compare(job, tick);
-        if (!newLaps && !newWindows && !newLinks && !tick.isEvery(REVIEW_EVERY)) {
+        boolean newLags = new FrontierLagRule(job, tick).update();
+        if (!newLaps && !newWindows && !newLinks && !newLags && !tick.isEvery(REVIEW_EVERY)) {
             return 0;
         }
         new SlowSwitchRule(job, tick, findings).review(newLinks);

@@ -1,13 +1,13 @@
 package dev.laggard.judge.internal.straggler;
 
+import static dev.laggard.settings.Durations.SECOND;
+
 import dev.laggard.judge.internal.explain.Phrases;
 import dev.laggard.judge.internal.explain.Suspects;
 import dev.laggard.judge.internal.incident.Verdict;
 import dev.laggard.judge.internal.model.Coverage;
-import dev.laggard.judge.internal.model.LinkState;
 import dev.laggard.judge.internal.model.LostTime;
 import dev.laggard.judge.internal.model.SlowNode;
-import dev.laggard.judge.internal.model.TrainingJob;
 import dev.laggard.judge.internal.model.TrainingProcess;
 import dev.laggard.judge.internal.model.WorkState;
 import dev.laggard.judge.internal.stats.Cusum;
@@ -18,7 +18,6 @@ import dev.laggard.verdict.Evidence;
 import dev.laggard.verdict.Kind;
 import dev.laggard.verdict.Suspect;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -32,10 +31,8 @@ final class StragglerText {
             "No suspected stragglers: the slow nodes no longer stand out, or are no longer measured.";
 
     private static final int MAX_STATEMENTS = 8;
-    private static final int MAX_LINKS_OF_A_NODE = 4;
     private static final int MAX_LINKS = 16;
     private static final double MS_PER_SECOND = 1e3;
-    private static final double MIB = 1 << 20;
 
     private StragglerText() {}
 
@@ -63,6 +60,9 @@ final class StragglerText {
                     case LOST_TIME ->
                         " is at its own work for the " + Phrases.percent(worst.share())
                                 + " of the time that the job loses, while its peers wait.";
+                    case LATE_HOST ->
+                        " enqueues its collectives " + Phrases.time(Math.round(figures.own() * SECOND))
+                                + " after the other nodes, and the job slowed when that began.";
                     case LATENESS ->
                         " reaches each collective " + Phrases.time(delay)
                                 + " after its peers, and the job slowed when that began.";
@@ -71,6 +71,7 @@ final class StragglerText {
         String measure = switch (worst.measure()) {
             case SPEED, WORK, OWN_PAST, LOST_TIME -> "own work, ms per second";
             case SPIKES -> "sudden delays, ms per second";
+            case LATE_HOST -> "delay of its enqueues, ms";
             case LATENESS -> "time in collectives, ms per second";
         };
         var slowness = new Suspect.Slowness(
@@ -98,63 +99,9 @@ final class StragglerText {
         return Phrases.percent(figures.peers() > 0 ? figures.own() / figures.peers() - 1 : figures.lostShare());
     }
 
-    private static double microsPerCall(TrainingProcess process) {
+    static double microsPerCall(TrainingProcess process) {
         WorkState state = process.work();
         return state == null ? 0 : state.microsPerCall();
-    }
-
-    /** @param edges the slow links that are held against the processes of one node */
-    static SlowNode.Case slowLinks(List<LinkEdge> edges, boolean drain) {
-        LinkEdge worst = Collections.max(
-                edges, Comparator.comparingDouble(edge -> edge.link().lostShare()));
-        LinkState link = worst.link();
-        TrainingProcess culprit = worst.blamed();
-        List<TrainingProcess> others =
-                edges.stream().map(edge -> edge.otherEnd(edge.blamed())).toList();
-        boolean nic = edges.stream().anyMatch(edge -> edge.link().isBlamedOnNic());
-        Confidence confidence =
-                nic ? Confidence.HIGH : TrainingJob.countNodes(others) > 1 ? Confidence.MEDIUM : Confidence.LOW;
-        String which = nic
-                ? "Transfers both to and from " + Phrases.process(culprit)
-                : worst.sender() == culprit
-                        ? "Sends from " + Phrases.process(culprit) + " to " + Phrases.nodes(others)
-                        : "Sends to " + Phrases.process(culprit);
-        String statement = which + " take " + Phrases.times(link.slowRatio())
-                + " as long on the wire as the job's other links"
-                + (confidence == Confidence.LOW ? "; the fault may be at either end, or in between." : ".");
-        double perCall = microsPerCall(worst.sender());
-        double unit = link.countsBytes() ? MIB : 1;
-        var slowness = new Suspect.Slowness(
-                Suspect.Cause.NETWORK,
-                Math.round(perCall == 0 ? link.stepDelay() : link.lostShare() * perCall),
-                link.slowRatio() - 1,
-                link.countsBytes() ? "wire time, µs per MiB" : "wire time, µs per step",
-                unit * link.slowRatio() * link.peerCost(),
-                unit * link.peerCost());
-        List<TrainingProcess> blamed =
-                edges.stream().map(LinkEdge::blamed).distinct().toList();
-        return new SlowNode.Case(
-                Suspects.of(culprit.node(), blamed, slowness, drain ? Action.DRAIN : Action.INVESTIGATE, confidence),
-                statement,
-                edges.stream()
-                        .limit(MAX_LINKS_OF_A_NODE)
-                        .map(LinkEdge::asEvidence)
-                        .toList(),
-                edges.stream().mapToLong(edge -> edge.link().since()).min().orElseThrow(),
-                edges.stream().mapToLong(edge -> edge.link().lastSlowAt()).max().orElseThrow(),
-                share(edges, worst),
-                0,
-                0);
-    }
-
-    /** A NIC's transfers with several peers take turns, so their delays add up. */
-    private static double share(List<LinkEdge> edges, LinkEdge worst) {
-        boolean isSender = worst.sender() == worst.blamed();
-        double sends = edges.stream()
-                .filter(edge -> isSender ? edge.sender() == worst.sender() : edge.receiver() == worst.receiver())
-                .mapToDouble(edge -> edge.link().lostShare())
-                .sum();
-        return Math.min(1, sends);
     }
 
     /** @param named worst first */

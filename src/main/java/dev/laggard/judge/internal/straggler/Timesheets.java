@@ -3,6 +3,8 @@ package dev.laggard.judge.internal.straggler;
 import dev.laggard.judge.internal.model.Node;
 import dev.laggard.judge.internal.model.Timesheet;
 import dev.laggard.judge.internal.model.TrainingJob;
+import dev.laggard.track.internal.CallSite;
+import dev.laggard.track.internal.WorkSample;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -34,6 +36,10 @@ final class Timesheets {
         }
         Sums all = byNode.values().stream().reduce(new Sums(0, 0), Sums::plus);
         int capacity = Math.max(MIN_ROWS, Math.min(MAX_ROWS, ROWS_OF_A_JOB / job.size()));
+        Map<Integer, Map<Integer, CallSite>> sitesByRole = new HashMap<>();
+        window.byRole()
+                .forEach(
+                        (role, peers) -> sitesByRole.put(role, Window.sum(peers).byPair()));
         for (Window.Sample sample : window.samples()) {
             Sums node = Objects.requireNonNull(byNode.get(sample.process().node()));
             // Where no other node ended a call in the window, they were waiting.
@@ -41,9 +47,19 @@ final class Timesheets {
             double span = (double) sample.sums().span();
             double gap = (double) sample.sums().gap();
             double uneven = sample.sums().counts().dataShare() * span;
+            double late = span
+                    * lateness(
+                            sample.sums(),
+                            Objects.requireNonNull(sitesByRole.get(Window.role(sample.process(), sample.state()))));
             sample.state()
                     .timesheet()
-                    .add(new Timesheet.Row(window.end(), span, gap, gap - others * span, uneven), capacity);
+                    .add(new Timesheet.Row(window.end(), span, gap, gap - others * span, uneven, late), capacity);
         }
+    }
+
+    /** How much later than its peers it enqueued a collective, on average. */
+    private static double lateness(WorkSample sample, Map<Integer, CallSite> group) {
+        int calls = sample.sites().stream().mapToInt(CallSite::collectives).sum();
+        return calls == 0 ? 0 : Readings.ofEnqueues(sample, group).lostShare() * (double) sample.span() / calls;
     }
 }

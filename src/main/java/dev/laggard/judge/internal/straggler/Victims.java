@@ -4,6 +4,7 @@ import dev.laggard.judge.internal.model.Communicator;
 import dev.laggard.judge.internal.model.CommunicatorRank;
 import dev.laggard.judge.internal.model.Coverage;
 import dev.laggard.judge.internal.model.Node;
+import dev.laggard.judge.internal.model.SlowNode;
 import dev.laggard.judge.internal.model.TrainingJob;
 import dev.laggard.judge.internal.model.TrainingProcess;
 import dev.laggard.judge.internal.model.WorkState;
@@ -29,7 +30,8 @@ final class Victims {
     private final TrainingJob job;
     private final Map<TrainingProcess, Double> byWork;
     private final Map<TrainingProcess, Double> byLateness;
-    private final List<Long> onsetsOfCauses;
+    private final List<Long> onsetsOfSlowGpus = new ArrayList<>();
+    private final List<Long> onsetsOfSlowLinks = new ArrayList<>();
 
     Victims(TrainingJob job) {
         this.job = job;
@@ -37,11 +39,11 @@ final class Victims {
         risingShares(WorkState::speed, test -> test.figures().lostShare())
                 .forEach((process, share) -> byWork.merge(process, share, Math::max));
         this.byLateness = risingShares(WorkState::lateness, test -> Math.expm1(test.level()));
-        this.onsetsOfCauses = onsetsOfSureCauses();
+        findSureCauses();
     }
 
     boolean includes(SlowRank rank) {
-        return rank.state().holdup() == null && (isExplained(rank) || mayBeWaiting(rank));
+        return !rank.isHoldup() && (isExplained(rank) || mayBeWaiting(rank));
     }
 
     /** For each process with a test that is rising or higher, the greatest share of the time that one has measured. */
@@ -63,19 +65,17 @@ final class Victims {
     }
 
     /** When each GPU that is slow at every site, and each slow link, began to be. */
-    private List<Long> onsetsOfSureCauses() {
-        List<Long> onsets = new ArrayList<>();
+    private void findSureCauses() {
         for (TrainingProcess process : job.processes()) {
             WorkState state = process.work();
             if (state != null && isRising(state.speed()) && state.isSlowEverywhere(RISING)) {
-                onsets.add(state.speed().since());
+                onsetsOfSlowGpus.add(state.speed().since());
             }
             process.memberships().stream()
                     .flatMap(member -> member.links().values().stream())
                     .filter(link -> link.isRising() && !link.neverWaits() && Coverage.isCurrent(link, job))
-                    .forEach(link -> onsets.add(link.since()));
+                    .forEach(link -> onsetsOfSlowLinks.add(link.since()));
         }
-        return onsets;
     }
 
     /** A rank that is slow at some sites only, and since another turned slow, may be waiting for that one there. */
@@ -84,7 +84,8 @@ final class Victims {
         boolean isQuickSomewhere = ALIKE * speed.level() < rank.figures().excess() && !speed.hasReached(RISING);
         return rank.measure() != SlowRank.Measure.SPEED
                 && (Coverage.isRecent(speed.measuredAt(), job) ? isQuickSomewhere : isWholeNodeSlow(rank.node()))
-                && (onsetsOfCauses.stream().anyMatch(onset -> rank.beganWith(onset, job)) || followsASlowNic(rank));
+                && (onsetsOfSlowGpus.stream().anyMatch(onset -> rank.beganWith(onset, job))
+                        || mayWaitForTheNetwork(rank));
     }
 
     private static boolean isWholeNodeSlow(Node node) {
@@ -94,10 +95,30 @@ final class Victims {
                         .allMatch(state -> state != null && state.work().hasReached(RISING));
     }
 
-    private boolean followsASlowNic(SlowRank rank) {
-        return job.stragglers().slowNodes().stream()
+    /** A slow NIC's own node waits in the same calls as its victims do, and so looks as slow. */
+    private boolean mayWaitForTheNetwork(SlowRank rank) {
+        List<SlowNode> named = job.stragglers().slowNodes().stream()
                 .filter(node -> node.isNamed() && node.latest().cause() == Suspect.Cause.NETWORK)
-                .anyMatch(node -> node.start() < rank.since());
+                .toList();
+        if (!named.isEmpty()
+                && rank.share() >= CostTest.MIN_CLEAR_SHARE
+                && named.stream().allMatch(node -> ALIKE * workExcess(node) < rank.share())) {
+            return false;
+        }
+        return named.stream().anyMatch(node -> node.start() < rank.since())
+                || onsetsOfSlowLinks.stream().anyMatch(onset -> rank.beganWith(onset, job));
+    }
+
+    private double workExcess(SlowNode slow) {
+        String instance = slow.latest().suspect().instance();
+        double most = 0;
+        for (TrainingProcess process :
+                job.processes(process -> process.node().instance().equals(instance))) {
+            WorkState state = process.work();
+            most = Math.max(
+                    most, state == null ? 1 : Math.max(state.work().level(), byWork.getOrDefault(process, 0.0)));
+        }
+        return most;
     }
 
     private boolean isExplained(SlowRank rank) {

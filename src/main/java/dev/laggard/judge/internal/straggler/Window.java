@@ -21,6 +21,11 @@ record Window(long start, long end, List<Sample> samples) {
         return end - start;
     }
 
+    /** Needs at least one. */
+    static WorkSample sum(List<Sample> some) {
+        return some.stream().map(Sample::sums).reduce(WorkSample::plus).orElseThrow();
+    }
+
     /** The ranks that do the same work, by their role. */
     SortedMap<Integer, List<Sample>> byRole() {
         SortedMap<Integer, List<Sample>> groups = new TreeMap<>();

@@ -8,7 +8,7 @@ class TimesheetTest {
     private final Timesheet timesheet = new Timesheet();
 
     private static Timesheet.Row row(int end) {
-        return new Timesheet.Row(end, 100 + end, 50 + end, -end, 2 * end);
+        return new Timesheet.Row(end, 100 + end, 50 + end, -end, 2 * end, 3 * end);
     }
 
     @Test
