@@ -18,6 +18,9 @@ public final class Communicator {
     /** NCCL has fewer than ten collectives; the rest is room for other spellings. */
     private static final int MAX_OPERATION_NAMES = 32;
 
+    /** After a pause of the whole job, its communicators are heard from again within this of each other. */
+    private static final long MIN_IDLE = 15 * SECOND;
+
     private final long hash;
     /** The highest {@code seq_num} that any member has enqueued, by operation. */
     private final SortedMap<String, Long> frontier = new TreeMap<>();
@@ -29,6 +32,9 @@ public final class Communicator {
     private final Beat beat = new Beat();
     private boolean carriesData;
     private boolean anyTimed;
+    private long largeCallAt;
+    private long idleSince;
+    private long resumedAt;
 
     // When its calls were first and last counted, and how many there were at first.
     private long firstCountedAt;
@@ -81,6 +87,27 @@ public final class Communicator {
     void noteCalls(boolean withData, boolean timed) {
         carriesData |= withData;
         anyTimed |= timed;
+    }
+
+    void noteLargeCall(long now) {
+        resumedAt = idleSince != 0 && now - idleSince >= MIN_IDLE ? now : resumedAt;
+        idleSince = 0;
+        largeCallAt = now;
+    }
+
+    /** It makes no large calls while the job's other communicators do. */
+    public void noteIdle(long now) {
+        idleSince = idleSince == 0 ? now : idleSince;
+    }
+
+    /** When it last made large calls again after that, or 0. */
+    public long resumedAt() {
+        return resumedAt;
+    }
+
+    /** When a record of a send or a large collective was last heard of, or 0. */
+    public long largeCallAt() {
+        return largeCallAt;
     }
 
     void refresh(Tick tick) {

@@ -94,8 +94,15 @@ public final class CommunicatorRank {
         int knownPeers = sendPeers().size();
         long reclaimed = usage == null ? 0 : usage.untimed() + usage.untimedSends();
         reclaimedAt = latest.untimed() + latest.untimedSends() > reclaimed ? now : reclaimedAt;
+        if (largeCalls(latest) > (usage == null ? 0 : largeCalls(usage))) {
+            communicator.noteLargeCall(now);
+        }
         usage = latest;
         return knownPeers != latest.sendPeers().size();
+    }
+
+    private static long largeCalls(Usage usage) {
+        return usage.timed() + usage.untimed() + usage.sends();
     }
 
     /** Says whether there was room for the link. */

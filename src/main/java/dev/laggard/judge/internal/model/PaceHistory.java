@@ -180,9 +180,11 @@ public final class PaceHistory {
 
     private static List<TimedLap> withoutPauses(List<TimedLap> some) {
         double median = Quantiles.sampled(some, TimedLap::pace).lowerMedian();
-        return some.stream()
+        List<TimedLap> rest = some.stream()
                 .filter(lap -> lap.pace() <= PAUSE_FACTOR * median || lap.micros() < MIN_PAUSE)
                 .toList();
+        // Laps that recur so often are the long part of a step which several laps share.
+        return some.size() - rest.size() >= Math.max(2, some.size() / 3.0) ? some : rest;
     }
 
     /** The pace of the latest healthy laps between two times, or null if there are too few. */

@@ -121,6 +121,12 @@ public final class Cusum {
         return reached;
     }
 
+    /** Ends the present run of evidence. */
+    public void drop() {
+        score = 0;
+        peak = 0;
+    }
+
     /** Dates the run of evidence that the next window will begin. */
     public void beginAt(long time) {
         score = Float.MIN_NORMAL;

@@ -29,7 +29,7 @@ final class CostTest {
     private static final double SIGMAS_FOR_LINKS = 2.5;
     private static final double SURE_SIGMAS = 3;
     /** One slow lap alone may be a garbage collection or an evaluation. */
-    private static final double FEW_OCCASIONS = 1.5;
+    private static final double FEW_OCCASIONS = Loss.ONE_OCCASION;
 
     private static final double SEVERAL_OCCASIONS = 3;
     /** A loss of which the first half shows less than this began after the evidence did, and has another cause. */
@@ -54,9 +54,13 @@ final class CostTest {
     private static final double MAX_LEAD = 0.15;
     /** Uneven data alone can make a rank look this much slower at most of its call sites. */
     private static final double MIN_EVEN_WITH_DATA = 0.04;
-    /** Delays this large make CoMMA give up timing the peers' calls, so the account misses their waiting. */
-    private static final double MIN_SHARE_OF_LONG_DELAYS = 0.25;
+    /** Without a past, long delays must take this part of the time. */
+    private static final double MIN_SHARE_OF_LONG_DELAYS = 0.4;
 
+    /** Laps that hold uneven parts of a long step can seem to lose twice their spread, up to this. */
+    private static final double MAX_IRREGULAR_LOSS = 0.6;
+
+    private static final long LINK_WINDOW = 10 * SECOND;
     private static final long SETTLING = 80 * SECOND;
 
     private final TrainingJob job;
@@ -78,7 +82,7 @@ final class CostTest {
 
     /** @param isExact whether nothing but a fault can move the measure that found the excess */
     boolean passes(TrainingProcess process, long since, double share, boolean isExact) {
-        LossAccount account = account(process, since);
+        LossAccount account = accountOfItsLoss(process, since);
         boolean drifts = HostBound.includes(process, job);
         boolean mayBeALead = drifts || (share < MAX_LEAD && TreeRoot.includes(process));
         if (account == null) {
@@ -100,6 +104,7 @@ final class CostTest {
             return true;
         }
         return isLost
+                && !loss.beginsWithAHiccup()
                 && (isExact || loss.share() <= MAX_UNSEEN * share)
                 && (!drifts || HostBound.canExplain(process, account, thresholds))
                 && tookTheLoss(process, account)
@@ -110,17 +115,30 @@ final class CostTest {
         return Objects.requireNonNull(process.work()).dataExcuse() != null;
     }
 
+    /** Evidence can begin with a chance delay, or be a habit. If the job slowed well after that, it is this loss that counts. */
+    private @Nullable LossAccount accountOfItsLoss(TrainingProcess process, long since) {
+        LossAccount account = account(process, since);
+        Loss main = account == null ? null : mainLoss();
+        boolean isLater = main != null
+                && main.since() - since
+                        > Loss.CLEAR_OCCASIONS
+                                * main.healthy().micros()
+                                / main.healthy().laps();
+        return main != null && isLater ? Objects.requireNonNullElse(account(process, main.since()), account) : account;
+    }
+
     /** A job that had slowed before the evidence began is slower than its past whoever is suspected. */
     private boolean isNotAnEarlierLoss(TrainingProcess process, long since) {
         Loss main = mainLoss();
-        Loss further = main == null ? null : Loss.onTopOf(main, job, since);
-        if (main == null || further == null || isLost(further, LIKELY_SIGMAS, FEW_OCCASIONS)) {
+        LossAccount account = main == null ? null : account(process, main.since());
+        if (main == null || account == null) {
             return true;
         }
-        LossAccount account = account(process, main.since());
-        return account != null
-                && tookTheLoss(process, account)
-                && (standsAlone(process, account) || isSlowGpu(process));
+
+        Loss further = Loss.onTopOf(main, job, since);
+        return further == null
+                || isLost(further, LIKELY_SIGMAS, FEW_OCCASIONS)
+                || (tookTheLoss(process, account) && (standsAlone(process, account) || isSlowGpu(process)));
     }
 
     /** Evidence can begin well after a rank's data grew, so this goes by the job's main loss. */
@@ -149,12 +167,24 @@ final class CostTest {
                 && profile.even() >= Math.max(MIN_CLEAR_SHARE, share / 2);
     }
 
+    /** Long delays make CoMMA give up timing the peers' calls, so the account misses their waiting, and the pace must do. */
     boolean passes(TrainingProcess process, SpikeTest delays) {
         double share = delays.lostShare();
         WorkState state = Objects.requireNonNull(process.work());
-        if (delays.areLong() && share >= MIN_SHARE_OF_LONG_DELAYS) {
+        if (delays.areLong()) {
             Loss loss = Loss.since(job, thresholds, delays.since());
-            return loss == null ? mustDoWithoutPast(delays.since()) : MAX_PART * loss.share() >= share;
+            // In a step of minutes, a pipeline's filling alone looks like a long delay.
+            return loss == null
+                    ? process.stage() == TrainingProcess.NO_STAGE
+                            && share >= MIN_SHARE_OF_LONG_DELAYS
+                            && mustDoWithoutPast(delays.since())
+                    : isLost(loss, SURE_SIGMAS, FEW_OCCASIONS)
+                            && loss.share()
+                                    >= Math.max(
+                                            share / 2,
+                                            Math.min(
+                                                    MAX_IRREGULAR_LOSS,
+                                                    2 * loss.healthy().spread()));
         }
         LossAccount account = account(process, delays.since());
         if (account != null || state.work().hasReached(Victims.RISING)) {
@@ -164,10 +194,8 @@ final class CostTest {
                             || (account.part(process) > HoldupFinder.MAX_WAITING_PART
                                     && standsAlone(process, account)));
         }
-        // Delays that come and go leave no profile. In a step of minutes, a pipeline's filling alone looks like a long
-        // one.
+        // Delays that come and go leave no profile.
         return mustDoWithoutPast(delays.since())
-                && !delays.areLong()
                 && !HostBound.includes(process, job)
                 && share >= (state.dataExcuse() == null ? thresholds.minSlowdown : MAX_LEAD);
     }
@@ -180,7 +208,13 @@ final class CostTest {
         Loss loss = Loss.since(job, thresholds, since);
         return loss == null
                 ? share >= thresholds.minCost && !Loss.isPending(job, thresholds, since)
-                : isLost(loss, SIGMAS_FOR_LINKS, SEVERAL_OCCASIONS);
+                : isLost(loss, SIGMAS_FOR_LINKS, SEVERAL_OCCASIONS) || mainLossBeganSoonAfter(since);
+    }
+
+    /** A link's evidence is dated from the start of a window that the fault may only have grazed. */
+    private boolean mainLossBeganSoonAfter(long since) {
+        Loss main = mainLoss();
+        return main != null && main.since() >= since && main.since() - since <= LINK_WINDOW;
     }
 
     /** Whether the job has surely lost about this share of its time since then. */
@@ -211,7 +245,7 @@ final class CostTest {
         Loss main = mainLoss();
         LossAccount account = account(process, since);
         account = account == null && main != null ? account(process, main.since()) : account;
-        return account == null || standsAlone(process, account);
+        return account == null || (standsAlone(process, account) && !account.isDueToData(other -> other == process));
     }
 
     private static boolean standsAlone(TrainingProcess process, LossAccount account) {
@@ -242,13 +276,25 @@ final class CostTest {
                 && (part <= MAX_PART || job.incidents().isOpen(Kind.STRAGGLERS))
                 && !isOutdone(process, account)
                 && !account.isDueToData(other -> account.part(other) >= TWIN * part)
-                && !(twin >= TWIN * part && hasOneDelay(process));
+                && !(twin >= TWIN * part && hasOneDelay(process))
+                && (isSlowGpu(process)
+                        || (isUncommon(part, account)
+                                && (part >= TWIN || account.occasions(process) >= 2 * SEVERAL_OCCASIONS)));
+    }
+
+    /** What most nodes have, as when each holds a copy of a hot expert, is the fault of none. */
+    private boolean isUncommon(double part, LossAccount account) {
+        long alike = account.worstOfEachNode().stream()
+                .filter(entry -> entry.part() >= TWIN * part)
+                .count();
+        return alike <= 2 || 2 * alike <= job.nodeCount();
     }
 
     private static boolean isSlowGpu(TrainingProcess process) {
         WorkState state = Objects.requireNonNull(process.work());
         ExcessProfile profile = state.profile();
-        return state.speed().hasReached(Victims.RISING) || (profile != null && profile.even() >= MIN_CLEAR_SHARE);
+        return state.speed().hasReached(Victims.RISING)
+                || (profile != null && !isUneven(process) && profile.even() >= MIN_CLEAR_SHARE);
     }
 
     private static boolean isOutdone(TrainingProcess process, LossAccount account) {
@@ -277,8 +323,24 @@ final class CostTest {
         }
         Timesheet.Row all = Timesheet.Row.sum(state.timesheet().rows(0, Long.MAX_VALUE));
         double lumped = profile.lumped(stepMicros()) - all.uneven() / all.span();
+        if (isUneven(process) && hasTwinsOnOtherNodes(process, profile)) {
+            return false;
+        }
         return profile.even() >= Math.max(state.dataExcuse() == null ? 0 : MIN_EVEN_WITH_DATA, share / 2)
                 || lumped >= Math.max(MIN_CLEAR_SHARE, share / 3);
+    }
+
+    /** Each group of an all-to-all has a rank with the same experts or tables, which are as popular there. */
+    private boolean hasTwinsOnOtherNodes(TrainingProcess process, ExcessProfile profile) {
+        return profile.even() >= MIN_EVEN_WITH_DATA
+                && !job.processes(other -> {
+                            WorkState state = other.work();
+                            ExcessProfile others = state == null ? null : state.profile();
+                            return other.node() != process.node()
+                                    && others != null
+                                    && others.even() >= TWIN * profile.even();
+                        })
+                        .isEmpty();
     }
 
     private long stepMicros() {

@@ -11,6 +11,7 @@ import dev.laggard.judge.internal.model.TrainingJob;
 import dev.laggard.judge.internal.model.TrainingProcess;
 import dev.laggard.judge.internal.model.WorkState;
 import dev.laggard.judge.internal.stats.Occasions;
+import dev.laggard.verdict.Kind;
 import dev.laggard.verdict.Suspect;
 import java.util.List;
 import java.util.Objects;
@@ -34,6 +35,7 @@ final class HoldupFinder {
     /** A stage's test against its own past at this part of its threshold shows that it is slower at every call site. */
     private static final double STIRRING = 0.1;
 
+    private static final int MAX_UNWITNESSED = 3;
     private static final long STALE = 45 * SECOND;
 
     private final TrainingJob job;
@@ -57,8 +59,42 @@ final class HoldupFinder {
             }
         }
         Loss loss = Loss.clear(job, thresholds);
-        if (loss != null && loss.goesOn() && !OtherWork.hasBegunSince(loss.since(), job)) {
+        if (loss != null && loss.goesOn() && !OtherWork.hasChanged(loss.healthyFrom(), loss.since(), job)) {
             review(new LossAccount(job, loss));
+        }
+        boolean mayRecur =
+                (loss == null || loss.comesInLumps()) && !job.incidents().isOpen(Kind.STRAGGLERS);
+        SlowLaps slowLaps = mayRecur ? SlowLaps.of(job, thresholds) : null;
+        if (slowLaps != null) {
+            review(slowLaps);
+        }
+    }
+
+    private void review(SlowLaps laps) {
+        List<RecurringDelays> all = RecurringDelays.of(job, laps);
+        if (all.size() < job.size() || job.nodeCount() < 2) {
+            return;
+        }
+        RecurringDelays top = all.get(0);
+        TrainingProcess process = top.process();
+        Set<TrainingProcess> roots = TreeRoot.of(job);
+        boolean stands = top.standsAbove(
+                        all.stream()
+                                .filter(other ->
+                                        other.process().node() != process.node() && !roots.contains(other.process())),
+                        laps)
+                && !roots.contains(process)
+                && !job.processes(other -> other.stage() == process.stage() && other.node() != process.node())
+                        .isEmpty()
+                // A CPU that trails shows the delays that all of them have.
+                && !HostBound.includesAny(job)
+                && !top.isDueToData()
+                && !isAccountedFor(process.node(), laps.since());
+        if (stands) {
+            boolean isAlone = top.standsAbove(all.stream().skip(1), laps);
+            var usual = new Holdup.Usual(job.stragglers().pace().kind(), laps.healthy(), top.usual());
+            Objects.requireNonNull(process.work())
+                    .setHoldup(Holdup.of(laps.since(), laps.share(), usual, top.rows(), isAlone, 0));
         }
     }
 
@@ -86,9 +122,9 @@ final class HoldupFinder {
     }
 
     /** The loss of a fault that is over stays in the history. */
-    private boolean isAccountedFor(Node node, Loss loss) {
+    private boolean isAccountedFor(Node node, long since) {
         SlowNode known = job.stragglers().slowNode(node.instance(), Suspect.Cause.COMPUTE);
-        return (known != null && !known.isNamed() && known.latest().lastSlowAt() > loss.since())
+        return (known != null && !known.isNamed() && known.latest().lastSlowAt() > since)
                 || node.processes().stream()
                         .map(TrainingProcess::work)
                         .anyMatch(state -> state != null && state.holdup() != null);
@@ -96,7 +132,7 @@ final class HoldupFinder {
 
     private void hold(LossAccount.Entry entry, Loss loss, boolean isAlone, double addedLateness) {
         TrainingProcess process = entry.process();
-        if (isAccountedFor(process.node(), loss)) {
+        if (isAccountedFor(process.node(), loss.since())) {
             return;
         }
         var usual =
@@ -123,8 +159,13 @@ final class HoldupFinder {
         double least =
                 Math.max(ALIKE * top, MIN_LEAD + Math.max(0, nodes.get(working).part()));
         List<LossAccount.Entry> suspects = nodes.subList(0, working);
-        boolean stand = suspects.stream().allMatch(entry -> entry.part() >= least && isProven(entry, account));
-        return stand && !mayBeTheProgram(suspects, account) ? suspects : List.of();
+        // A node whose telemetry was missing for most of the loss is no witness that the others waited.
+        int witnessed = nodes.get(working).slowed().size();
+        boolean stand = suspects.stream()
+                .allMatch(entry -> entry.part() >= least
+                        && MAX_UNWITNESSED * witnessed >= entry.slowed().size()
+                        && isProven(entry, account));
+        return stand && nodes.get(working).part() < 1 && !mayBeTheProgram(suspects, account) ? suspects : List.of();
     }
 
     private boolean isProven(LossAccount.Entry entry, LossAccount account) {

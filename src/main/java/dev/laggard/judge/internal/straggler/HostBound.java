@@ -5,6 +5,7 @@ import dev.laggard.judge.internal.model.TrainingJob;
 import dev.laggard.judge.internal.model.TrainingProcess;
 import dev.laggard.judge.internal.model.WorkState;
 import dev.laggard.judge.internal.stats.Quantiles;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 
@@ -56,13 +57,21 @@ final class HostBound {
         }
     }
 
+    static boolean includesAny(TrainingJob job) {
+        return includesAny(job.processes(), job);
+    }
+
     /** Whether some rank of the process's node does now. */
     static boolean includes(TrainingProcess process, TrainingJob job) {
+        return includesAny(process.node().processes(), job);
+    }
+
+    private static boolean includesAny(Collection<TrainingProcess> some, TrainingJob job) {
         List<WorkState> all = job.processes().stream()
                 .map(TrainingProcess::work)
                 .filter(Objects::nonNull)
                 .toList();
-        double most = process.node().processes().stream()
+        double most = some.stream()
                 .map(TrainingProcess::work)
                 .filter(Objects::nonNull)
                 .mapToDouble(WorkState::hostBound)

@@ -92,6 +92,10 @@ final class JobSlowdownRule {
             return null;
         }
         PaceHistory.Pace now = PaceHistory.Pace.of(latest);
+        if (2 * now.micros() < (double) (history.lastEnd() - latest.get(0).start())) {
+            // Most of this time was a pause, so the slow laps are old news.
+            return null;
+        }
         double error = healthy.spread() * Math.sqrt(1.0 / now.laps() + 1.0 / healthy.laps());
         double threshold = tick.thresholds().minSlowdown;
         double quickest = Quantiles.sampled(latest, PaceHistory.TimedLap::pace).quantile(QUICK_LAPS);

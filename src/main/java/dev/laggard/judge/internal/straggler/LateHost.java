@@ -20,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 record LateHost(LossAccount.Entry entry, boolean isAlone) {
     /** A slow host is late by all that a step loses. A hot expert, whose data may not show, is late by under half. */
     private static final double MIN_OF_THE_LOSS = 0.7;
+    /** Much more than that is a CPU that has drifted behind. */
+    private static final double MAX_OF_THE_LOSS = 3;
     /** A rank that became late by more than this part as much is not just waiting. */
     private static final double MAX_WAITING = 0.4;
     /** A few shorter delays can be garbage collections that fell on one rank. */
@@ -82,7 +84,8 @@ record LateHost(LossAccount.Entry entry, boolean isAlone) {
             TrainingJob job, LossAccount account, LossAccount.Entry latest, double lead) {
         Loss loss = account.loss();
         if (!job.stragglers().wasHostBoundBy(loss.since())) {
-            return lead >= MIN_OF_THE_LOSS * loss.share() * loss.stepMicros(job);
+            double perStep = loss.share() * loss.stepMicros(job);
+            return lead >= MIN_OF_THE_LOSS * perStep && latest.addedLateness() <= MAX_OF_THE_LOSS * perStep;
         }
         // CPUs that set the pace never make a delay up, so the first lump stays as its lateness.
         return loss.comesInLumps()

@@ -8,6 +8,7 @@ import dev.laggard.judge.internal.model.TrainingJob;
 import dev.laggard.judge.internal.stats.Occasions;
 import dev.laggard.judge.internal.stats.Quantiles;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param micros the length of the laps since then
  * @param share the part of that which was lost
  * @param earlyShare the same for the first half of them
+ * @param beginsWithAHiccup whether that is one slow lap, such as a garbage collection, and a run of them comes only later
  * @param medianShare the same for the median lap
  * @param sigmas how far the share is beyond chance, taking each lap to be an independent draw
  * @param occasions over how many laps it is spread
@@ -32,6 +34,7 @@ record Loss(
         double micros,
         double share,
         double earlyShare,
+        boolean beginsWithAHiccup,
         double medianShare,
         double sigmas,
         double occasions,
@@ -56,13 +59,16 @@ record Loss(
     private static final double CLEAR_SIGMAS = 5;
     /** Fewer may be a checkpoint and some noise. */
     static final double CLEAR_OCCASIONS = 3.5;
+    /** Fewer are one slow lap and some noise. */
+    static final double ONE_OCCASION = 1.5;
     /** A loss in under this part of the laps may be garbage collections that fell close together, unless it comes to 3 s. */
-    private static final double MOST = 2.0 / 3;
+    private static final double NEARLY_ALL = 0.8;
 
     private static final long MIN_SCATTERED_LOSS = 3 * SECOND;
     /** A loss near the threshold is measured under it as often as over. */
     private static final double NEARLY = 0.8;
 
+    private static final double MOST = 2.0 / 3;
     private static final double MAX_MEDIAN_OF_LUMPS = 0.2;
     /** A loss that is over has twice its mean share in the first half of the laps since. */
     private static final double MAX_EARLY = 1.6;
@@ -100,11 +106,11 @@ record Loss(
                 && loss.share >= NEARLY * thresholds.minSlowdown
                 && loss.sigmas >= CLEAR_SIGMAS
                 && loss.occasions >= CLEAR_OCCASIONS
-                && (loss.isSteady() || loss.share * loss.micros >= MIN_SCATTERED_LOSS);
+                && (loss.occasions >= NEARLY_ALL * loss.laps || loss.share * loss.micros >= MIN_SCATTERED_LOSS);
         return isClear ? loss : null;
     }
 
-    private static List<PaceHistory.TimedLap> warmLaps(TrainingJob job, Thresholds thresholds) {
+    static List<PaceHistory.TimedLap> warmLaps(TrainingJob job, Thresholds thresholds) {
         return job.stragglers().pace().after(job.firstSeen() + thresholds.warmUp);
     }
 
@@ -152,6 +158,7 @@ record Loss(
                 micros,
                 share,
                 healthy.shareLostIn(after.subList(0, (after.size() + 1) / 2)),
+                beginsWithAHiccup(lost),
                 1
                         - healthy.microsPerCall()
                                 / Quantiles.sampled(after, PaceHistory.TimedLap::pace)
@@ -159,6 +166,13 @@ record Loss(
                 sigmas,
                 Occasions.count(lost),
                 pause);
+    }
+
+    private static boolean beginsWithAHiccup(double[] lost) {
+        int half = (lost.length + 1) / 2;
+        return half >= MIN_BASELINE_LAPS
+                && Occasions.count(Arrays.copyOf(lost, half)) < ONE_OCCASION
+                && Occasions.count(Arrays.copyOfRange(lost, half, lost.length)) >= ONE_OCCASION + 1;
     }
 
     /** One lap that lost far more than any other holds a checkpoint or an evaluation. Returns its length, or 0. */

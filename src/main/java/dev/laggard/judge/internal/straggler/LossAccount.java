@@ -6,6 +6,7 @@ import dev.laggard.judge.internal.model.Timesheet;
 import dev.laggard.judge.internal.model.TrainingJob;
 import dev.laggard.judge.internal.model.TrainingProcess;
 import dev.laggard.judge.internal.model.WorkState;
+import dev.laggard.judge.internal.stats.Occasions;
 import dev.laggard.judge.internal.stats.Quantiles;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -36,7 +37,7 @@ final class LossAccount {
 
     private static final double LOWER_QUARTILE = 0.25;
     /** Routing that is uneven anyway moves a rank's share of the data by up to this much. */
-    private static final double MIN_DATA_GROWTH = 0.1;
+    static final double MIN_DATA_GROWTH = 0.1;
 
     /** A past that is this many times shorter than the loss may have been a lucky spell, unless it has this many windows. */
     private static final int MAX_LOSS_OVER_PAST = 4;
@@ -93,7 +94,7 @@ final class LossAccount {
     private final Loss loss;
     private final Set<TrainingProcess> roots;
     private final List<Entry> entries = new ArrayList<>();
-    private final Map<TrainingProcess, Double> parts = new HashMap<>();
+    private final Map<TrainingProcess, Entry> byProcess = new HashMap<>();
 
     LossAccount(TrainingJob job, Loss loss) {
         this.loss = loss;
@@ -105,7 +106,7 @@ final class LossAccount {
             }
         }
         entries.sort(Comparator.comparingDouble(entry -> -entry.part()));
-        entries.forEach(entry -> parts.put(entry.process(), entry.part()));
+        entries.forEach(entry -> byProcess.put(entry.process(), entry));
     }
 
     private void add(TrainingProcess process, Timesheet timesheet) {
@@ -155,7 +156,14 @@ final class LossAccount {
 
     /** NaN if the process was not measured. */
     double part(TrainingProcess process) {
-        return parts.getOrDefault(process, Double.NaN);
+        Entry entry = byProcess.get(process);
+        return entry == null ? Double.NaN : entry.part();
+    }
+
+    /** In how many windows it has lagged, each counted by its size. */
+    double occasions(TrainingProcess process) {
+        Entry entry = byProcess.get(process);
+        return entry == null ? 0 : Occasions.count(entry.delays());
     }
 
     /** As {@link #greatestPart}, without the roots of trees, which look as late as any node below them. */

@@ -46,6 +46,7 @@ final class SlowRankFinder {
     private final PaceCheck pace;
     private final CostTest cost;
     private final LatenessCost latenessCost;
+    private final Map<Long, Boolean> pastsOfOtherWork = new HashMap<>();
 
     SlowRankFinder(TrainingJob job, Tick tick) {
         this.job = job;
@@ -67,6 +68,10 @@ final class SlowRankFinder {
             int role = Window.role(process, state);
             Cusum drift =
                     rolesOnOneNode.contains(role) ? job.stragglers().group(role).drift() : null;
+            if (drift != null && !drift.isConfirmed() && drift.hasReached(0) && hasOtherPast(drift)) {
+
+                drift.drop();
+            }
             SpikeTest spikes = state.spikes();
             Cusum lateness = state.lateness();
             Holdup holdup = state.holdup();
@@ -78,9 +83,6 @@ final class SlowRankFinder {
             } else if (slowWork) {
                 found.add(SlowRank.of(process, SlowRank.Measure.WORK, state.work()));
             } else if (drift != null
-                    && (drift.isConfirmed()
-                            || !drift.hasReached(EVIDENCE_FOR_A_RETURN)
-                            || !OtherWork.hasBegunSince(drift.since(), job))
                     && stands(
                             drift,
                             process,
@@ -102,6 +104,13 @@ final class SlowRankFinder {
             }
         }
         return found.isEmpty() ? new FrontierLagRule(job, tick).find() : found;
+    }
+
+    /** Whether its past, or the time since, may be of an evaluation. */
+    private boolean hasOtherPast(Cusum drift) {
+        return pastsOfOtherWork.computeIfAbsent(
+                drift.since(),
+                since -> OtherWork.hasChanged(since - Loss.BASELINE_LAPS * job.stepMicros(), since, job));
     }
 
     private boolean hasSlowGpu(TrainingProcess process, WorkState state) {

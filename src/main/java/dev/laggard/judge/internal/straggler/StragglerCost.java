@@ -70,6 +70,10 @@ final class StragglerCost {
 
     /** A job that was slow from its start shows its healthy pace once the fault pauses or ends. */
     private long remeasure(LostTime cost, LostTime.Slowdown slowdown, Suspect.Cause cause) {
+        SlowLaps slowLaps = SlowLaps.of(job, tick.thresholds());
+        if (slowLaps != null && slowdown.longestDelay() > 0) {
+            return cost.remeasure(history, slowLaps.healthy(), slowLaps.since(), slowdown);
+        }
         long measuredAt = cause == Suspect.Cause.COMPUTE
                 ? job.stragglers().comparedAt()
                 : job.stragglers().links().comparedAt();

@@ -86,6 +86,7 @@ public final class StragglerJudge {
         List<Window> windows = new WindowCutter(job, tick).cut();
         windows.forEach(window -> new PeerComparison(job, window, tick.thresholds()).run());
         if (!windows.isEmpty()) {
+            OtherWork.review(job, tick.now());
             new HoldupFinder(job, tick.thresholds()).update(windows.get(0).micros());
         }
         return !windows.isEmpty();
