@@ -216,6 +216,11 @@ record Loss(
         return share * micros / occasions;
     }
 
+    /** Whether it began several laps after that time. */
+    boolean beganWellAfter(long time) {
+        return (double) (since - time) > CLEAR_OCCASIONS * healthy.micros() / healthy.laps();
+    }
+
     /** Whether its laps all lose about as much. */
     boolean isSteady() {
         return occasions >= MOST * laps;

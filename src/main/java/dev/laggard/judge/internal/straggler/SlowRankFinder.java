@@ -120,7 +120,7 @@ final class SlowRankFinder {
         return stands(
                 speed,
                 process,
-                speed.figures().lostShare() >= CostTest.MIN_CLEAR_SHARE,
+                speed.figures().lostShare() >= FaultShape.MIN_CLEAR_SHARE,
                 () -> state.isSlowEverywhere(EVIDENCE_WITH_A_LOSS) && costsTime(speed, process, isExact));
     }
 
@@ -151,7 +151,7 @@ final class SlowRankFinder {
         boolean canProveGrowth = cost.hasPast(process, test.since())
                 && Objects.requireNonNull(process.work()).dataExcuse() == null;
         return (canProveGrowth || !test.isHabit(GROWTH_WITHOUT_PACE))
-                && cost.passes(process, test.since(), share, isExact || share >= CostTest.MIN_CLEAR_SHARE);
+                && cost.passes(process, test.since(), share, isExact || share >= FaultShape.MIN_CLEAR_SHARE);
     }
 
     private boolean explainsTheLoss(Cusum test) {

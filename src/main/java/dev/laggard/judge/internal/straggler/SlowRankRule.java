@@ -105,7 +105,7 @@ final class SlowRankRule {
     /** Without a healthy pace this is all that is known of the cost, and overlapped calls distort the sum over all sites. */
     private double share(SlowRank rank) {
         ExcessProfile profile = rank.state().profile();
-        boolean isSlowGpu = rank.isOwnWork() && profile != null && profile.even() >= CostTest.MIN_CLEAR_SHARE;
+        boolean isSlowGpu = rank.isOwnWork() && profile != null && profile.even() >= FaultShape.MIN_CLEAR_SHARE;
         // A pipeline's stage has slack, which makes that estimate too high.
         boolean isBetter = isSlowGpu
                 && rank.process().stage() == TrainingProcess.NO_STAGE

@@ -101,7 +101,7 @@ final class Victims {
                 .filter(node -> node.isNamed() && node.latest().cause() == Suspect.Cause.NETWORK)
                 .toList();
         if (!named.isEmpty()
-                && rank.share() >= CostTest.MIN_CLEAR_SHARE
+                && rank.share() >= FaultShape.MIN_CLEAR_SHARE
                 && named.stream().allMatch(node -> ALIKE * workExcess(node) < rank.share())) {
             return false;
         }

@@ -1,0 +1,77 @@
+package dev.laggard.judge.internal.straggler;
+
+import dev.laggard.judge.internal.model.TrainingProcess;
+import dev.laggard.verdict.Kind;
+
+/** How good a claim one rank has, beside all others, to the loss of a {@link LossAccount}. */
+record Claim(FaultShape shape, LossAccount account) {
+    /** Another rank with this much of its part has as good a claim. Tuned on the scorecard, like the rest. */
+    static final double TWIN = 0.75;
+    /** A rank's part of the loss is at least this far above that of the ranks that wait. */
+    private static final double MIN_LEAD = 0.3;
+    /** A rank that waits unseen for the culprit has under half of its part, or two thirds on the same node. */
+    private static final double OF_A_RIVAL = 0.45;
+
+    private static final double OF_A_NEIGHBOUR = 0.65;
+    /** Slack in the job can hide most of an excess, but a loss this many times smaller is the wandering of its pace. */
+    private static final double MAX_PART = 7;
+    /** Noise that hits all ranks can give one of them a part of the loss in fewer windows than this. */
+    private static final double MIN_OCCASIONS_FOR_A_PART = 6;
+
+    double part() {
+        return account.part(process());
+    }
+
+    boolean isOutOfProportion() {
+        return part() > MAX_PART;
+    }
+
+    /** Whether the lost time went into its own work, and nothing else explains that as well. */
+    boolean holds() {
+        double part = part();
+        return part - account.waitingPart(process()) >= MIN_LEAD
+                && (!isOutOfProportion() || shape.job().incidents().isOpen(Kind.STRAGGLERS))
+                && !isOutdone()
+                && !account.isDueToData(other -> account.part(other) >= TWIN * part)
+                && !hasAnInnocentTwin()
+                && (shape.isSlowGpu() || part >= TWIN || account.occasions(process()) >= MIN_OCCASIONS_FOR_A_PART);
+    }
+
+    /**
+     * Two hosts do not fail at one moment. If two nodes are delayed at one place in the step, one waits there unseen. With
+     * uneven data, each may hold a copy of a hot expert.
+     */
+    private boolean hasAnInnocentTwin() {
+        double twin = account.greatestRival(
+                other -> !isOnItsNode(other) && other.stage() == process().stage());
+        return twin >= TWIN * part() && (shape.hasOneDelay() || (shape.isUneven() && !shape.isSlowGpu()));
+    }
+
+    /** A rank with only a part of the loss must match its rivals, unless its GPU is slow. */
+    boolean isOutdone() {
+        double part = part();
+        return part < ((part >= TWIN || shape.isSlowGpu()) ? OF_A_RIVAL : TWIN) * rival()
+                || part < OF_A_NEIGHBOUR * account.greatestPart(this::isOnItsNode);
+    }
+
+    /** Whether the loss is on its node well above any other. */
+    boolean standsAlone() {
+        return !(rival() >= TWIN * account.greatestPart(this::isOnItsNode));
+    }
+
+    boolean isDueToItsData() {
+        return account.isDueToData(other -> other == process());
+    }
+
+    private double rival() {
+        return account.greatestRival(other -> !isOnItsNode(other));
+    }
+
+    private boolean isOnItsNode(TrainingProcess other) {
+        return other.node() == process().node();
+    }
+
+    private TrainingProcess process() {
+        return shape.process();
+    }
+}
