@@ -13,6 +13,8 @@ record Claim(FaultShape shape, LossAccount account) {
     private static final double OF_A_RIVAL = 0.45;
 
     private static final double OF_A_NEIGHBOUR = 0.65;
+    /** A rank with this part of the loss, and a quarter of the suspect's, does not just wait. */
+    private static final double MAX_WAITING = 0.5;
     /** Slack in the job can hide most of an excess, but a loss this many times smaller is the wandering of its pace. */
     private static final double MAX_PART = 7;
     /** Noise that hits all ranks can give one of them a part of the loss in fewer windows than this. */
@@ -34,7 +36,21 @@ record Claim(FaultShape shape, LossAccount account) {
                 && !isOutdone()
                 && !account.isDueToData(other -> account.part(other) >= TWIN * part)
                 && !hasAnInnocentTwin()
+                && (othersOnlyWait() || (shape.hasLostSpeed() && !shape.isUneven()))
                 && (shape.isSlowGpu() || part >= TWIN || account.occasions(process()) >= MIN_OCCASIONS_FOR_A_PART);
+    }
+
+    /** If they do not, every GPU has slowed, or all wait unseen for one that is slow at every call site. */
+    private boolean othersOnlyWait() {
+        // With uneven data, the ranks that have least of it wait whatever happens.
+        double waiting = !shape.isUneven()
+                ? account.waitingPart(process())
+                : account.worstOfEachNode().stream()
+                        .filter(entry -> !isOnItsNode(entry.process()))
+                        .mapToDouble(LossAccount.Entry::part)
+                        .min()
+                        .orElse(0);
+        return waiting < Math.max(MAX_WAITING, part() / 4);
     }
 
     /**

@@ -41,6 +41,7 @@ final class CostTest {
     /** Laps that hold uneven parts of a long step can seem to lose twice their spread, up to this. */
     private static final double MAX_IRREGULAR_LOSS = 0.6;
 
+    private static final int MIN_PAST_OF_A_STAGE = 10;
     private static final long LINK_WINDOW = 10 * SECOND;
     private static final long SETTLING = 80 * SECOND;
 
@@ -128,11 +129,17 @@ final class CostTest {
     /** These make CoMMA give up timing the peers' calls, so an account misses their waiting, and the pace must do. */
     private boolean passesLongDelays(TrainingProcess process, SpikeTest delays) {
         Loss loss = Loss.since(job, thresholds, delays.since());
+        // In a step of minutes, a pipeline's filling alone looks like a long delay, and its microbatches like a past.
+        if (process.stage() != TrainingProcess.NO_STAGE
+                && (loss == null || loss.healthy().laps() < MIN_PAST_OF_A_STAGE)) {
+            return false;
+        }
         if (loss == null) {
-            // In a step of minutes, a pipeline's filling alone looks like a long delay.
-            return process.stage() == TrainingProcess.NO_STAGE
-                    && delays.lostShare() >= MIN_SHARE_OF_LONG_DELAYS
-                    && mustDoWithoutPast(delays.since());
+            boolean isOnceAStep = job.stragglers().pace().longestLateLap() <= MAX_UNSEEN * delays.interval();
+            return isOnceAStep && delays.lostShare() >= MIN_SHARE_OF_LONG_DELAYS && mustDoWithoutPast(delays.since());
+        }
+        if (OtherWork.hasChanged(loss.healthyFrom(), loss.since(), job)) {
+            return false;
         }
         double irregular = Math.min(MAX_IRREGULAR_LOSS, 2 * loss.healthy().spread());
         return isLost(loss, SURE_SIGMAS, FEW_OCCASIONS) && loss.share() >= Math.max(delays.lostShare() / 2, irregular);
@@ -175,11 +182,13 @@ final class CostTest {
         return claim != null && (claim.account().loss().share() <= 0 || claim.isOutdone());
     }
 
-    /** A job loses its past as it changes its work, as for an evaluation, and such a change moves its ranks about for a while. */
+    /** A job loses its past as it changes its work, as for an evaluation, and such a change moves its ranks about for a while, or for good where the CPUs set the pace. */
     private boolean mustDoWithoutPast(long since) {
         boolean isFromTheStart = since - job.firstSeen() <= thresholds.warmUp + SETTLING;
         return !Loss.isPending(job, thresholds, since)
-                && (isFromTheStart || job.stragglers().comparedAt() - since >= SETTLING);
+                && (isFromTheStart
+                        || (job.stragglers().comparedAt() - since >= SETTLING
+                                && !job.stragglers().wasHostBoundBy(Long.MAX_VALUE)));
     }
 
     private boolean isLost(Loss loss, double sigmas, double occasions) {

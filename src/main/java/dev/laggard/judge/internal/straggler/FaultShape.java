@@ -22,16 +22,19 @@ record FaultShape(TrainingJob job, TrainingProcess process, Thresholds threshold
         return state().dataExcuse() != null;
     }
 
+    boolean hasLostSpeed() {
+        return state().speed().hasReached(Victims.RISING);
+    }
+
     boolean isSlowGpu() {
         ExcessProfile profile = state().profile();
-        return state().speed().hasReached(Victims.RISING)
-                || (profile != null && !isUneven() && profile.even() >= MIN_CLEAR_SHARE);
+        return hasLostSpeed() || (profile != null && !isUneven() && profile.even() >= MIN_CLEAR_SHARE);
     }
 
     /** Whether both its speed and its call sites show a GPU that loses about this share of the time. */
     boolean isClearlySlowGpu(double share) {
         ExcessProfile profile = state().profile();
-        return state().speed().hasReached(Victims.RISING)
+        return hasLostSpeed()
                 && profile != null
                 && share >= MIN_CLEAR_SHARE
                 && profile.even() >= Math.max(MIN_CLEAR_SHARE, share / 2);
@@ -41,7 +44,7 @@ record FaultShape(TrainingJob job, TrainingProcess process, Thresholds threshold
     boolean hasOneDelay() {
         ExcessProfile profile = state().profile();
         double share = state().work().figures().lostShare();
-        return !state().speed().hasReached(Victims.RISING)
+        return !hasLostSpeed()
                 && (profile == null || (2 * profile.even() < share && 2 * profile.lumped(stepMicros()) >= share));
     }
 

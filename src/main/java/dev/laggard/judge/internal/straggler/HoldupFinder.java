@@ -59,7 +59,7 @@ final class HoldupFinder {
             }
         }
         Loss loss = Loss.clear(job, thresholds);
-        if (loss != null && loss.goesOn() && !OtherWork.hasChanged(loss.healthyFrom(), loss.since(), job)) {
+        if (loss != null && loss.goesOn(job) && !OtherWork.hasChanged(loss.healthyFrom(), loss.since(), job)) {
             review(new LossAccount(job, loss));
         }
         boolean mayRecur =

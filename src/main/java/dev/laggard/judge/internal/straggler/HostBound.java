@@ -20,6 +20,9 @@ final class HostBound {
     /** A part of the loss within this factor of 1 is the lost time itself. More is a lead, seen again at every call. */
     private static final double WITHIN = 1.25;
 
+    /** Several nodes can trail in a loss that is spread this evenly over its laps. Slow storage is not. */
+    private static final double EVEN = 0.85;
+
     private HostBound() {}
 
     /** @param part as a {@link LossAccount} gives it */
@@ -31,8 +34,13 @@ final class HostBound {
     static boolean canExplain(TrainingProcess process, LossAccount account, Thresholds thresholds) {
         double part = account.part(process);
         Loss loss = account.loss();
+        if (account.greatestRival(other -> other.node() != process.node()) > HoldupFinder.MAX_WAITING_PART
+                && loss.occasions() < EVEN * loss.laps()) {
+            return false;
+        }
         return isTheLossItself(part)
                 ? loss.share() >= thresholds.minSlowdown
+                        && loss.occasions() >= Loss.CLEAR_OCCASIONS
                         && account.waitingPart(process) <= HoldupFinder.MAX_WAITING_PART
                 : part > 1
                         && loss.share() >= 2 * thresholds.minSlowdown

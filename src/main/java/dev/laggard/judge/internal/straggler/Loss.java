@@ -70,8 +70,8 @@ record Loss(
 
     private static final double MOST = 2.0 / 3;
     private static final double MAX_MEDIAN_OF_LUMPS = 0.2;
-    /** A loss that is over has twice its mean share in the first half of the laps since. */
-    private static final double MAX_EARLY = 1.6;
+    /** A loss is over if the latest laps have less than this part of it. */
+    private static final double MIN_LATE = 0.35;
     /** A lap ends with the first step that takes it past a second. */
     private static final long MIN_LAP_OF_ONE_STEP = 2 * SECOND;
 
@@ -206,9 +206,11 @@ record Loss(
         return medianShare <= MAX_MEDIAN_OF_LUMPS * share;
     }
 
-    /** Whether the later half of its laps has a fair part of it. */
-    boolean goesOn() {
-        return earlyShare <= MAX_EARLY * share;
+    /** Whether the job is still as slow: in its last few laps if most laps were, and otherwise in the last third. */
+    boolean goesOn(TrainingJob job) {
+        List<PaceHistory.TimedLap> all = job.stragglers().pace().after(since);
+        int late = Math.min(all.size(), Math.max(MIN_BASELINE_LAPS, 2 * medianShare >= share ? 0 : all.size() / 3));
+        return healthy.shareLostIn(all.subList(all.size() - late, all.size())) >= MIN_LATE * share;
     }
 
     /** What it loses on each occasion. */

@@ -44,6 +44,10 @@ final class SlowLinkRule {
                     && all().filter(edge -> edge.link().isRising()).count() >= NIC_SHARE * busyLinks();
         }
 
+        boolean isMostlyRising() {
+            return 2 * all().filter(edge -> edge.link().isRising()).count() > busyLinks();
+        }
+
         /** One that carries next to nothing takes the network's latency, however slow the NIC. */
         private long busyLinks() {
             return all().filter(edge -> edge.link().isRising() || !edge.link().isNearlyIdle())
@@ -150,12 +154,21 @@ final class SlowLinkRule {
     private boolean isSlowNic(TrainingProcess process) {
         return ends(process).looksLikeSlowNic()
                 && !isOneOfItsPeersVictims(process)
+                && !isQuickWithAnotherSuspect(process)
                 && ends(process)
                         .all()
                         .filter(edge -> edge.link().isSlow())
                         .map(edge -> ends(edge.otherEnd(process)))
                         .anyMatch(peer -> !peer.looksLikeSlowNic()
                                 && peer.all().anyMatch(edge -> !edge.link().isRising()));
+    }
+
+    /** Nodes behind one slow uplink are slow with most others, but not with each other, as their NICs would be. */
+    private boolean isQuickWithAnotherSuspect(TrainingProcess process) {
+        return ends(process)
+                .all()
+                .filter(edge -> !edge.link().isRising() && !edge.link().isNearlyIdle())
+                .anyMatch(edge -> ends(edge.otherEnd(process)).isMostlyRising());
     }
 
     /** Whether all its slow links are with one peer, which is slow with some third node too. */

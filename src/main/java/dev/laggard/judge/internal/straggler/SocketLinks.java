@@ -26,14 +26,14 @@ final class SocketLinks {
         this.timeWentIntoCalls = LinkEdge.haveAProcessInCommon(rising) && noWorkHasGrown();
     }
 
-    /** Whether the job has clearly slowed since these links did, while every rank only waits. */
+    /** Whether the job has clearly slowed just as these links did, while every rank only waits. */
     private boolean noWorkHasGrown() {
         Loss loss = Loss.clear(job, thresholds);
         if (loss == null
                 || job.stragglers().wasHostBoundBy(loss.since())
                 || rising.stream()
                         .map(LinkEdge::link)
-                        .anyMatch(link -> link.isSlow() && link.since() + 2 * link.window() < loss.since())) {
+                        .anyMatch(link -> link.isSlow() && Math.abs(link.since() - loss.since()) > 2 * link.window())) {
             return false;
         }
         List<LossAccount.Entry> entries = new LossAccount(job, loss).entries();
