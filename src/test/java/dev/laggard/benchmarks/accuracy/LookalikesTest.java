@@ -73,6 +73,8 @@ class LookalikesTest {
                 jobWide("slow storage that hit one rank four times", 500_099),
                 jobWide("links that look slow long after slow storage began", 2_100_184),
                 jobWide("an uplink that most links of three nodes cross", 2_300_050),
+                jobWide("one long wait for storage, on top of many short ones", 2_700_001),
+                jobWide("two long waits for storage on one rank", 2_700_025),
                 jobWide("a hot expert whose peers wait for it unseen", 300_021),
                 jobWide("a hot table that is at every site after a blocking call", 300_031),
                 beforeAHang("one call site that is longer from the start, by the rank's place", 700_139),
@@ -107,6 +109,8 @@ class LookalikesTest {
                 slowed("a rank between a slow NIC and a slow GPU, over sockets", 300_145),
                 slowed("a node that waits unseen for a NIC that flaps", 100_312),
                 slowed("delays of a CPU that ended before a NIC slowed", 900_584),
+                slowed("the sender to a GPU so slow that its calls are not timed, over sockets", 2_700_438),
+                slowed("a neighbour of a tree's root that is slow in one step of four", 2_700_304),
                 slowed("a stage that trails since a NIC slowed", 1_300_415),
                 slowed("the neighbour of a slow GPU in an unrecorded all-to-all", 300_309));
     }

@@ -17,7 +17,9 @@ record Claim(FaultShape shape, LossAccount account) {
     private static final double MAX_WAITING = 0.5;
     /** Slack in the job can hide most of an excess, but a loss this many times smaller is the wandering of its pace. */
     private static final double MAX_PART = 7;
-    /** Noise that hits all ranks can give one of them a part of the loss in fewer windows than this. */
+    /** Noise that hits all ranks can give one of them the loss of fewer windows than this, and a part of that of a few more. */
+    private static final double MIN_OCCASIONS = 2.5;
+
     private static final double MIN_OCCASIONS_FOR_A_PART = 6;
 
     double part() {
@@ -37,7 +39,8 @@ record Claim(FaultShape shape, LossAccount account) {
                 && !account.isDueToData(other -> account.part(other) >= TWIN * part)
                 && !hasAnInnocentTwin()
                 && (othersOnlyWait() || (shape.hasLostSpeed() && !shape.isUneven()))
-                && (shape.isSlowGpu() || part >= TWIN || account.occasions(process()) >= MIN_OCCASIONS_FOR_A_PART);
+                && (shape.isSlowGpu()
+                        || account.occasions(process()) >= (part >= TWIN ? MIN_OCCASIONS : MIN_OCCASIONS_FOR_A_PART));
     }
 
     /** If they do not, every GPU has slowed, or all wait unseen for one that is slow at every call site. */

@@ -11,7 +11,6 @@ import dev.laggard.judge.internal.model.TrainingJob;
 import dev.laggard.judge.internal.model.TrainingProcess;
 import dev.laggard.judge.internal.model.WorkState;
 import dev.laggard.judge.internal.stats.Occasions;
-import dev.laggard.verdict.Kind;
 import dev.laggard.verdict.Suspect;
 import java.util.List;
 import java.util.Objects;
@@ -62,8 +61,9 @@ final class HoldupFinder {
         if (loss != null && loss.goesOn(job) && !OtherWork.hasChanged(loss.healthyFrom(), loss.since(), job)) {
             review(new LossAccount(job, loss));
         }
-        boolean mayRecur =
-                (loss == null || loss.comesInLumps()) && !job.incidents().isOpen(Kind.STRAGGLERS);
+        // The slow laps of a suspect that was released too soon are still its own.
+        boolean mayRecur = (loss == null || loss.comesInLumps())
+                && job.stragglers().slowNodes().isEmpty();
         SlowLaps slowLaps = mayRecur ? SlowLaps.of(job, thresholds) : null;
         if (slowLaps != null) {
             review(slowLaps);
@@ -89,7 +89,7 @@ final class HoldupFinder {
                 // A CPU that trails shows the delays that all of them have.
                 && !HostBound.includesAny(job)
                 && !top.isDueToData()
-                && !isAccountedFor(process.node(), laps.since());
+                && Objects.requireNonNull(process.work()).holdup() == null;
         if (stands) {
             boolean isAlone = top.standsAbove(all.stream().skip(1), laps);
             var usual = new Holdup.Usual(job.stragglers().pace().kind(), laps.healthy(), top.usual());
@@ -122,9 +122,9 @@ final class HoldupFinder {
     }
 
     /** The loss of a fault that is over stays in the history. */
-    private boolean isAccountedFor(Node node, long since) {
+    private boolean isAccountedFor(Node node, Loss loss) {
         SlowNode known = job.stragglers().slowNode(node.instance(), Suspect.Cause.COMPUTE);
-        return (known != null && !known.isNamed() && known.latest().lastSlowAt() > since)
+        return (known != null && !known.isNamed() && known.latest().lastSlowAt() > loss.since())
                 || node.processes().stream()
                         .map(TrainingProcess::work)
                         .anyMatch(state -> state != null && state.holdup() != null);
@@ -132,7 +132,7 @@ final class HoldupFinder {
 
     private void hold(LossAccount.Entry entry, Loss loss, boolean isAlone, double addedLateness) {
         TrainingProcess process = entry.process();
-        if (isAccountedFor(process.node(), loss.since())) {
+        if (isAccountedFor(process.node(), loss)) {
             return;
         }
         var usual =

@@ -1,5 +1,6 @@
 package dev.laggard.judge.internal.straggler;
 
+import dev.laggard.judge.internal.model.Coverage;
 import dev.laggard.judge.internal.model.Thresholds;
 import dev.laggard.judge.internal.model.TrainingJob;
 import dev.laggard.verdict.Suspect;
@@ -34,6 +35,11 @@ final class SocketLinks {
                 || rising.stream()
                         .map(LinkEdge::link)
                         .anyMatch(link -> link.isSlow() && Math.abs(link.since() - loss.since()) > 2 * link.window())) {
+            return false;
+        }
+        // A rank's work is unknown while CoMMA gives up timing its calls.
+        if (!job.processes(process -> Coverage.any(process, member -> member.reclaimedAt() > loss.since()))
+                .isEmpty()) {
             return false;
         }
         List<LossAccount.Entry> entries = new LossAccount(job, loss).entries();
