@@ -96,7 +96,7 @@ final class CostTest {
                 && (isExact || loss.share() <= MAX_UNSEEN * share)
                 && (!drifts || HostBound.canExplain(process, claim.account(), thresholds))
                 && claim.holds()
-                && (main == null || isNotAnEarlierLoss(main, since));
+                && (main == null || isSecond || isNotAnEarlierLoss(main, since));
     }
 
     /** A job that had slowed before the evidence began is slower than its past whoever is suspected. */
