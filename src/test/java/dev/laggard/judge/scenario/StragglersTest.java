@@ -110,6 +110,21 @@ class StragglersTest {
     }
 
     @Test
+    void burstsWithAMinuteAndAHalfBetweenThemAreOneIncidentThatStands() {
+        Fault burst = Fault.slowGpu(9, 1.8);
+        Judged judged = new Judged(Scenario.fsdp(4)
+                .detailed()
+                .seconds(330)
+                .with(
+                        burst.at(60).until(80),
+                        burst.at(170).until(190),
+                        burst.at(280).until(300)));
+
+        assertThat(judged.seconds(judged.first(Kind.STRAGGLERS))).isLessThan(100.0);
+        assertThat(judged.of(Kind.NO_STRAGGLERS)).noneMatch(finding -> finding.incident() != null);
+    }
+
+    @Test
     void onlyHardwareEvidenceMakesASlowGpuADrain() {
         Judged hot = new Judged(Scenario.ddp(4).with(Fault.hotGpu(9, 1.3).at(60)));
         Judged cool = new Judged(Scenario.ddp(4).hardware().with(SLOW_GPU));

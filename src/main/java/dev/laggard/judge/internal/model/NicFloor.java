@@ -15,6 +15,7 @@ public final class NicFloor {
     private static final double FORGIVEN = 0.2;
 
     private boolean wasQuick;
+    private boolean isSlowNow;
     private double strikes;
     private long since;
     private long lastSlowAt;
@@ -25,7 +26,8 @@ public final class NicFloor {
     public void add(double inRatio, double outRatio, LinkState quickestOut) {
         double least = Math.min(inRatio, outRatio);
         wasQuick |= least * least <= SLOW;
-        if (least >= SLOW && Math.max(inRatio, outRatio) <= ALIKE * least && wasQuick) {
+        isSlowNow = least >= SLOW && Math.max(inRatio, outRatio) <= ALIKE * least && wasQuick;
+        if (isSlowNow) {
             since = strikes == 0 ? quickestOut.measuredAt() - quickestOut.window() : since;
             lastSlowAt = quickestOut.measuredAt();
             ratio = outRatio;
@@ -37,7 +39,7 @@ public final class NicFloor {
     }
 
     public boolean isSlow() {
-        return strikes >= STRIKES;
+        return isSlowNow && strikes >= STRIKES;
     }
 
     /** Whether it is slow, or has been in more than one late window. */

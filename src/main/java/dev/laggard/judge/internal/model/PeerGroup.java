@@ -52,6 +52,12 @@ public final class PeerGroup {
         return history != null && history.blocks();
     }
 
+    /** The mean gap at a site while the job was healthy, or 0 if that is not known. */
+    public double pastGap(CallSite site) {
+        SiteHistory history = sites.get(site.key());
+        return history == null ? 0 : history.pastGap();
+    }
+
     public NoiseModel workNoise() {
         return workNoise;
     }

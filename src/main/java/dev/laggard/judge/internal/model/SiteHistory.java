@@ -18,6 +18,12 @@ public final class SiteHistory {
     /** A minute or two of windows, so that a fault is found long before it is learned. */
     private static final int PAST_MEMORY = 32;
 
+    /** Enough for the mean to be well within the noise of one window. */
+    private static final int MIN_PAST = 5;
+
+    /** A window with gaps this many times the usual holds a pause or a fault, and would spoil the mean at once. */
+    private static final double MAX_LESSON = 2;
+
     private double meanVote;
     private long votes;
     private boolean overlaps;
@@ -37,7 +43,7 @@ public final class SiteHistory {
     }
 
     public void addToPast(CallSite all) {
-        if (all.count() == 0) {
+        if (all.count() == 0 || (pastWindows >= MIN_PAST && (double) all.gap() / all.count() > MAX_LESSON * pastGap)) {
             return;
         }
         pastWindows = Math.min(PAST_MEMORY, pastWindows + 1);
@@ -48,12 +54,8 @@ public final class SiteHistory {
         return !overlaps && meanVote > MIN_BLOCKING_VOTE;
     }
 
-    public int pastWindows() {
-        return pastWindows;
-    }
-
-    public double pastGap() {
-        return pastGap;
+    double pastGap() {
+        return pastWindows < MIN_PAST ? 0 : pastGap;
     }
 
     long lastSeen() {

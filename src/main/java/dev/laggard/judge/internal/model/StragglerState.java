@@ -89,6 +89,16 @@ public final class StragglerState {
         hostBoundSince = hostBoundSince == 0 ? at : hostBoundSince;
     }
 
+    public boolean isNamed(Node node, Suspect.Cause cause) {
+        SlowNode known = slowNode(node.instance(), cause);
+        return known != null && known.isNamed();
+    }
+
+    public boolean namesAny(Suspect.Cause cause) {
+        return slowNodes().stream()
+                .anyMatch(node -> node.isNamed() && node.latest().cause() == cause);
+    }
+
     /** Whether some ranks had been seen to follow their CPUs more than others by then. */
     public boolean wasHostBoundBy(long time) {
         return hostBoundSince != 0 && hostBoundSince <= time;

@@ -30,6 +30,10 @@ public final class WorkState {
 
     private long commonRunSince;
     private long explainedAt;
+    private boolean trails;
+    private float trailing;
+    private @Nullable Stretch stretch;
+    private long unstretchedAt;
 
     private float busy;
     private float microsPerCall;
@@ -83,6 +87,15 @@ public final class WorkState {
     public void noteExplained(long at) {
         explainedAt = at;
         forgetSpikes();
+    }
+
+    /** A victim's habit can keep its evidence up for minutes after the fault that proved its cost. */
+    public void dropExplainedEvidence() {
+        for (Cusum test : new @Nullable Cusum[] {work, speed, lateness}) {
+            if (test != null && test.isConfirmed() && test.since() < explainedAt) {
+                test.drop();
+            }
+        }
     }
 
     /** Delays that have been accounted for must not add up with a later one. */
@@ -183,6 +196,26 @@ public final class WorkState {
         holdup = found;
     }
 
+    /** Null unless its gaps are several times as long as they used to be. */
+    public @Nullable Stretch stretch() {
+        return stretch;
+    }
+
+    public Stretch ensureStretch(long since) {
+        stretch = stretch == null ? new Stretch(since) : stretch;
+        return stretch;
+    }
+
+    public void endStretch(long at) {
+        stretch = null;
+        unstretchedAt = at;
+    }
+
+    /** The end of the last window which showed that they are not. */
+    public long unstretchedAt() {
+        return unstretchedAt;
+    }
+
     /** The end of the last window in which a slow GPU here would have shown. */
     public long comparedAt() {
         return comparedAt;
@@ -201,6 +234,17 @@ public final class WorkState {
     /** The part of its gaps that ended as soon as the CPU had enqueued the next call. */
     public double hostBound() {
         return hostBound;
+    }
+
+    /** @param now whether that part is well above its peers' */
+    public void noteTrailing(boolean now) {
+        trails = now;
+        trailing += ((now ? 1 : 0) - trailing) / (3 * MEMORY);
+    }
+
+    /** Whether it is, or has been for much of the last minute or two. A lead outlasts that sign of it. */
+    public boolean trails() {
+        return trails || 3 * trailing > 1;
     }
 
     /** Null unless it has taken part in an uneven all-to-all. */

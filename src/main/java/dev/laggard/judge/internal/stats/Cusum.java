@@ -123,6 +123,7 @@ public final class Cusum {
 
     /** Ends the present run of evidence. */
     public void drop() {
+        confirmed = false;
         score = 0;
         peak = 0;
     }

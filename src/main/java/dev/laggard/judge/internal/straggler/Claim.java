@@ -1,5 +1,6 @@
 package dev.laggard.judge.internal.straggler;
 
+import dev.laggard.judge.internal.model.Coverage;
 import dev.laggard.judge.internal.model.TrainingProcess;
 import dev.laggard.verdict.Kind;
 
@@ -16,7 +17,7 @@ record Claim(FaultShape shape, LossAccount account) {
     /** A rank with this part of the loss, and a quarter of the suspect's, does not just wait. */
     private static final double MAX_WAITING = 0.5;
     /** Slack in the job can hide most of an excess, but a loss this many times smaller is the wandering of its pace. */
-    private static final double MAX_PART = 7;
+    static final double MAX_PART = 7;
     /** Noise that hits all ranks can give one of them the loss of fewer windows than this, and a part of that of a few more. */
     private static final double MIN_OCCASIONS = 2.5;
 
@@ -34,13 +35,24 @@ record Claim(FaultShape shape, LossAccount account) {
     boolean holds() {
         double part = part();
         return part - account.waitingPart(process()) >= MIN_LEAD
+                && (part >= MIN_LEAD || leadsItsRivals())
                 && (!isOutOfProportion() || shape.job().incidents().isOpen(Kind.STRAGGLERS))
                 && !isOutdone()
-                && !account.isDueToData(other -> account.part(other) >= TWIN * part)
+                && !account.isDueToData(other -> account.part(other) >= TWIN * part || standsIn(other))
                 && !hasAnInnocentTwin()
                 && (othersOnlyWait() || (shape.hasLostSpeed() && !shape.isUneven()))
                 && (shape.isSlowGpu()
                         || account.occasions(process()) >= (part >= TWIN ? MIN_OCCASIONS : MIN_OCCASIONS_FOR_A_PART));
+    }
+
+    /** Under a tree, a rank's sends wait for every GPU of its node. */
+    private boolean standsIn(TrainingProcess other) {
+        return isOnItsNode(other) && Coverage.showsOnlyItsNode(process());
+    }
+
+    /** Beside a slow network, even a slow GPU can take next to none of the loss. */
+    private boolean leadsItsRivals() {
+        return !(account.greatestPart(this::isOnItsNode) - rival() < MIN_LEAD);
     }
 
     /** If they do not, every GPU has slowed, or all wait unseen for one that is slow at every call site. */

@@ -60,7 +60,9 @@ final class CommonExcess {
 
     private boolean isUnseenGroup(List<TrainingProcess> peers, SlowRank rank) {
         List<TrainingProcess> group = unseenGroup(rank.process(), peers);
-        return !group.isEmpty() && group.stream().allMatch(peer -> turnedSlowWith(peer, rank));
+        // The evidence of a few may have lapsed.
+        long slow = group.stream().filter(peer -> turnedSlowWith(peer, rank)).count();
+        return !group.isEmpty() && (slow == group.size() || (4 * slow >= 3L * group.size() && group.size() > 4));
     }
 
     /**

@@ -42,6 +42,7 @@ final class CostTest {
     private static final double MAX_IRREGULAR_LOSS = 0.6;
 
     private static final int MIN_PAST_OF_A_STAGE = 10;
+    private static final long MAX_LAP_OF_A_STAGE = 20 * SECOND;
     private static final long LINK_WINDOW = 10 * SECOND;
     private static final long SETTLING = 80 * SECOND;
 
@@ -66,7 +67,7 @@ final class CostTest {
     boolean passes(TrainingProcess process, long since, double share, boolean isExact) {
         FaultShape shape = new FaultShape(job, process, thresholds);
         Claim claim = claim(process, since);
-        boolean drifts = HostBound.includes(process, job);
+        boolean drifts = HostBound.includes(process);
         boolean mayBeALead = drifts || (share < MAX_LEAD && TreeRoot.includes(process));
         if (claim == null) {
             return !mayBeALead
@@ -75,17 +76,19 @@ final class CostTest {
                     && shape.looksLikeAFault(share);
         }
         Claim main = claimToMainLoss(process);
-        // Evidence can begin well after a rank's data grew.
-        if (main != null && shape.isUneven() && main.isDueToItsData()) {
+        if (main == null ? drifts : hasAnotherCause(main)) {
             return false;
         }
-        // It can also begin well before the loss, with a chance delay or as a habit.
+        // Evidence can begin well before the loss, with a chance delay or as a habit.
         claim = main != null && main.account().loss().beganWellAfter(since) ? main : claim;
         Loss loss = claim.account().loss();
+        // A rank with more data has an excess far beyond any loss, and a few slow steps of any cause would convict it.
+        boolean mayBeHot =
+                shape.isUneven() && ((claim.part() > 2 && !shape.isSlowGpu()) || share > Claim.MAX_PART * loss.share());
         boolean isLost = isLost(
                 loss,
                 (isExact && !mayBeALead) ? LIKELY_SIGMAS : SURE_SIGMAS,
-                (isExact && !(shape.isUneven() && claim.part() > 2)) ? FEW_OCCASIONS : SEVERAL_OCCASIONS);
+                mayBeHot ? 2 * SEVERAL_OCCASIONS : isExact ? FEW_OCCASIONS : SEVERAL_OCCASIONS);
         // While the job waits for one suspect, another adds little to the loss, but would take its place after a drain.
         boolean isSecond = job.incidents().isOpen(Kind.STRAGGLERS) && !mayBeALead && shape.isClearlySlowGpu(share);
         if (isSecond && (!isLost || claim.isOutOfProportion())) {
@@ -94,9 +97,16 @@ final class CostTest {
         return isLost
                 && !loss.beginsWithAHiccup()
                 && (isExact || loss.share() <= MAX_UNSEEN * share)
-                && (!drifts || HostBound.canExplain(process, claim.account(), thresholds))
                 && claim.holds()
                 && (main == null || isSecond || isNotAnEarlierLoss(main, since));
+    }
+
+    /** Evidence can begin long after a rank's data grew, storage slowed or CPUs began to drift, so the whole loss is asked. */
+    private boolean hasAnotherCause(Claim main) {
+        TrainingProcess process = main.shape().process();
+        return (main.shape().isUneven() && main.isDueToItsData())
+                || (TreeRoot.includes(process) && main.account().loss().isLikeStorage())
+                || (HostBound.includes(process) && !HostBound.canExplain(process, main.account(), job));
     }
 
     /** A job that had slowed before the evidence began is slower than its past whoever is suspected. */
@@ -118,20 +128,23 @@ final class CostTest {
             return passes(process, delays.since(), share, share >= thresholds.minSlowdown)
                     && (claim == null
                             || claim.part() >= Claim.TWIN
-                            || (claim.part() > HoldupFinder.MAX_WAITING_PART && claim.standsAlone()));
+                            || (claim.part() > LossAccount.MAX_WAITING_PART && claim.standsAlone()));
         }
         // Delays that come and go leave no profile.
         return mustDoWithoutPast(delays.since())
-                && !HostBound.includes(process, job)
+                && !HostBound.includes(process)
                 && share >= (state.dataExcuse() == null ? thresholds.minSlowdown : MAX_LEAD);
     }
 
     /** These make CoMMA give up timing the peers' calls, so an account misses their waiting, and the pace must do. */
     private boolean passesLongDelays(TrainingProcess process, SpikeTest delays) {
         Loss loss = Loss.since(job, thresholds, delays.since());
-        // In a step of minutes, a pipeline's filling alone looks like a long delay, and its microbatches like a past.
+        // In a long step, a pipeline's filling alone looks like a long delay, and its microbatches like a past.
         if (process.stage() != TrainingProcess.NO_STAGE
-                && (loss == null || loss.healthy().laps() < MIN_PAST_OF_A_STAGE)) {
+                && (loss == null
+                        || loss.healthy().laps() < MIN_PAST_OF_A_STAGE
+                        || loss.healthy().micros()
+                                > MAX_LAP_OF_A_STAGE * (double) loss.healthy().laps())) {
             return false;
         }
         if (loss == null) {
@@ -142,7 +155,10 @@ final class CostTest {
             return false;
         }
         double irregular = Math.min(MAX_IRREGULAR_LOSS, 2 * loss.healthy().spread());
-        return isLost(loss, SURE_SIGMAS, FEW_OCCASIONS) && loss.share() >= Math.max(delays.lostShare() / 2, irregular);
+        boolean mayBeALead = job.stragglers().wasHostBoundBy(loss.since()) && delays.lostShare() < MAX_LEAD;
+        return !mayBeALead
+                && isLost(loss, SURE_SIGMAS, FEW_OCCASIONS)
+                && loss.share() >= Math.max(delays.lostShare() / 2, irregular);
     }
 
     /**

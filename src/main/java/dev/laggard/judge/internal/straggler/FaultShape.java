@@ -17,6 +17,9 @@ record FaultShape(TrainingJob job, TrainingProcess process, Thresholds threshold
     /** Uneven data alone can make a rank look this much slower at most of its call sites. */
     private static final double MIN_EVEN_WITH_DATA = 0.04;
 
+    /** So can one part in this many of a far greater share of the data. */
+    private static final double DATA_OVER_EVEN = 5;
+
     /** Whether it takes part in an uneven all-to-all. */
     boolean isUneven() {
         return state().dataExcuse() != null;
@@ -58,8 +61,10 @@ record FaultShape(TrainingJob job, TrainingProcess process, Thresholds threshold
         }
         Timesheet.Row all = Timesheet.Row.sum(state().timesheet().rows(0, Long.MAX_VALUE));
         double lumped = profile.lumped(stepMicros()) - all.uneven() / all.span();
-        return profile.even() >= Math.max(isUneven() ? MIN_EVEN_WITH_DATA : 0, share / 2)
-                || lumped >= Math.max(MIN_CLEAR_SHARE, share / 3);
+        // Between two ranks the bytes are equally uneven for both, and do not show which has more to do.
+        double byData = Math.max(MIN_EVEN_WITH_DATA, all.uneven() / all.span() / (job.size() > 2 ? DATA_OVER_EVEN : 1));
+        return profile.even() >= Math.max(isUneven() ? byData : 0, share / 2)
+                || (lumped >= Math.max(MIN_CLEAR_SHARE, share / 3) && !sharesItsDelay(profile));
     }
 
     /** Each group of an all-to-all has a rank with the same experts or tables, which are as popular there. */
@@ -70,6 +75,16 @@ record FaultShape(TrainingJob job, TrainingProcess process, Thresholds threshold
                         .map(TrainingProcess::work)
                         .map(state -> state == null ? null : state.profile())
                         .anyMatch(other -> other != null && other.even() >= Claim.TWIN * profile.even());
+    }
+
+    /** A group that has more data than others is late as a whole, while a slow host's group waits for it in the all-to-all. */
+    private boolean sharesItsDelay(ExcessProfile profile) {
+        double own = profile.lumped(stepMicros());
+        return isUneven()
+                && job.processes(other -> other != process).stream()
+                        .map(TrainingProcess::work)
+                        .map(state -> state == null ? null : state.profile())
+                        .anyMatch(other -> other != null && other.lumped(stepMicros()) >= Claim.TWIN * own);
     }
 
     private WorkState state() {

@@ -10,31 +10,16 @@ import dev.laggard.judge.internal.model.Timesheet;
 import dev.laggard.judge.internal.model.TrainingJob;
 import dev.laggard.judge.internal.model.TrainingProcess;
 import dev.laggard.judge.internal.model.WorkState;
-import dev.laggard.judge.internal.stats.Occasions;
 import dev.laggard.verdict.Suspect;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Predicate;
-import java.util.stream.Collectors;
 
 /**
  * Starts from the job's pace: when it has slowed, finds the nodes whose own work took the lost time while all others
  * waited. Knowing when the loss began and how large it is, this sees faults that drown in the noise of single windows.
  */
 final class HoldupFinder {
-    /** Every rank is tested at every window, so chance must almost never reach this. */
-    private static final double LAG_SIGMAS = 5;
-    /** A culprit's part of the loss is this far above that of any node that waits. Tuned on the scorecard, like the next two. */
-    private static final double MIN_LEAD = 0.6;
-    /** A node with more than this of the greatest part is not just waiting. */
-    static final double MAX_WAITING_PART = 0.4;
-    /** Several nodes are named only if their parts are this near each other. */
-    private static final double ALIKE = 0.65;
-    /** A stage's test against its own past at this part of its threshold shows that it is slower at every call site. */
-    private static final double STIRRING = 0.1;
-
-    private static final int MAX_UNWITNESSED = 3;
     private static final long STALE = 45 * SECOND;
 
     private final TrainingJob job;
@@ -65,7 +50,7 @@ final class HoldupFinder {
         boolean mayRecur = (loss == null || loss.comesInLumps())
                 && job.stragglers().slowNodes().isEmpty();
         SlowLaps slowLaps = mayRecur ? SlowLaps.of(job, thresholds) : null;
-        if (slowLaps != null) {
+        if (slowLaps != null && slowLaps.canConvict(thresholds)) {
             review(slowLaps);
         }
     }
@@ -89,6 +74,7 @@ final class HoldupFinder {
                 // A CPU that trails shows the delays that all of them have.
                 && !HostBound.includesAny(job)
                 && !top.isDueToData()
+                && all.stream().allMatch(other -> other.hasWitnessed(top))
                 && Objects.requireNonNull(process.work()).holdup() == null;
         if (stands) {
             boolean isAlone = top.standsAbove(all.stream().skip(1), laps);
@@ -99,14 +85,11 @@ final class HoldupFinder {
     }
 
     private void review(LossAccount account) {
-        List<LossAccount.Entry> culprits = culprits(account);
-        culprits = culprits.isEmpty()
-                ? UnseenWaiting.culprit(job, account).stream().toList()
-                : culprits;
+        List<LossAccount.Entry> culprits = new Culprits(job, account).find();
         for (LossAccount.Entry entry : culprits) {
             TrainingProcess process = entry.process();
             double neighbours = account.greatestPart(other -> other != process && other.node() == process.node());
-            hold(entry, account.loss(), neighbours <= MAX_WAITING_PART * entry.part(), 0);
+            hold(entry, account.loss(), neighbours <= LossAccount.MAX_WAITING_PART * entry.part(), 0);
         }
         LateHost late = culprits.isEmpty() ? LateHost.find(job, account) : null;
         if (late != null) {
@@ -116,8 +99,7 @@ final class HoldupFinder {
 
     /** One that names its node ends when that node is released. One that could not be placed must end by itself. */
     private boolean isStale(Holdup holdup, Node node) {
-        SlowNode known = job.stragglers().slowNode(node.instance(), Suspect.Cause.COMPUTE);
-        return (known == null || !known.isNamed())
+        return !job.stragglers().isNamed(node, Suspect.Cause.COMPUTE)
                 && job.stragglers().pace().lastEnd() - holdup.lastSlowAt() > STALE + 2 * holdup.interval();
     }
 
@@ -141,71 +123,5 @@ final class HoldupFinder {
         if (Timesheet.Row.sum(entry.slowed()).end() - holdup.lastSlowAt() <= holdup.interval()) {
             Objects.requireNonNull(process.work()).setHoldup(holdup);
         }
-    }
-
-    private List<LossAccount.Entry> culprits(LossAccount account) {
-        List<LossAccount.Entry> nodes = account.worstOfEachNode();
-        double top = nodes.isEmpty() ? 0 : nodes.get(0).part();
-        int working = (int) nodes.stream()
-                .filter(entry -> entry.part() > MAX_WAITING_PART * Math.max(1, top))
-                .count();
-        // Two machines do not stall at the same moments, so one of two such nodes is waiting unseen.
-        if (working == 0
-                || working == nodes.size()
-                || 2 * working > job.nodeCount()
-                || (working > 1 && account.loss().comesInLumps())) {
-            return List.of();
-        }
-        double least =
-                Math.max(ALIKE * top, MIN_LEAD + Math.max(0, nodes.get(working).part()));
-        List<LossAccount.Entry> suspects = nodes.subList(0, working);
-        // A node whose telemetry was missing for most of the loss is no witness that the others waited.
-        int witnessed = nodes.get(working).slowed().size();
-        boolean stand = suspects.stream()
-                .allMatch(entry -> entry.part() >= least
-                        && MAX_UNWITNESSED * witnessed >= entry.slowed().size()
-                        && isProven(entry, account));
-        return stand && nodes.get(working).part() < 1 && !mayBeTheProgram(suspects, account) ? suspects : List.of();
-    }
-
-    private boolean isProven(LossAccount.Entry entry, LossAccount account) {
-        boolean drifts = job.stragglers().wasHostBoundBy(account.loss().since());
-        return entry.hasFairPast()
-                && 2 * entry.dataGrowth() < account.loss().share()
-                && Occasions.count(entry.delays()) >= (drifts ? 2 : 1) * Loss.CLEAR_OCCASIONS
-                && (!drifts || HostBound.isTheLossItself(entry.part()))
-                && account.sigmas(entry) >= LAG_SIGMAS;
-    }
-
-    /**
-     * All the nodes of a pipeline stage may have been given more to do, or be the ones that wait for storage. Neighbours
-     * may be waiting for one of them in an all-to-all that has no record.
-     */
-    private boolean mayBeTheProgram(List<LossAccount.Entry> suspects, LossAccount account) {
-        Set<Node> nodes = suspects.stream().map(entry -> entry.process().node()).collect(Collectors.toSet());
-        Predicate<List<TrainingProcess>> areAllSuspected =
-                some -> !some.isEmpty() && some.stream().allMatch(process -> nodes.contains(process.node()));
-        for (LossAccount.Entry suspect : suspects) {
-            TrainingProcess process = suspect.process();
-            List<TrainingProcess> stage = job.processes(other -> other.stage() == process.stage());
-            if (areAllSuspected.test(CommonExcess.unseenGroup(process, stage))
-                    || (areAllSuspected.test(stage)
-                            && !(nodes.size() == 1
-                                    && (isSlowerEverywhere(process) || slowsAnotherStage(suspect, account))))) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    private static boolean slowsAnotherStage(LossAccount.Entry suspect, LossAccount account) {
-        TrainingProcess process = suspect.process();
-        return account.greatestPart(other -> other.node() == process.node() && other.stage() != process.stage())
-                >= MIN_LEAD * suspect.part();
-    }
-
-    private boolean isSlowerEverywhere(TrainingProcess process) {
-        int role = Window.role(process, Objects.requireNonNull(process.work()));
-        return job.stragglers().group(role).drift().hasReached(STIRRING);
     }
 }

@@ -96,17 +96,21 @@ final class JobSlowdownRule {
             // Most of this time was a pause, so the slow laps are old news.
             return null;
         }
-        double error = healthy.spread() * Math.sqrt(1.0 / now.laps() + 1.0 / healthy.laps());
+        // A few laps can be even by luck.
+        double spread = healthy.laps() < 2 * MIN_LAPS ? Math.max(healthy.spread(), now.spread()) : healthy.spread();
+        double error = spread * Math.sqrt(1.0 / now.laps() + 1.0 / healthy.laps());
         double threshold = tick.thresholds().minSlowdown;
-        double quickest = Quantiles.sampled(latest, PaceHistory.TimedLap::pace).quantile(QUICK_LAPS);
+        Quantiles paces = Quantiles.sampled(latest, PaceHistory.TimedLap::pace);
         double halfWay = (healthy.microsPerCall() + now.microsPerCall()) / 2;
+        // A few long laps can make the mean, but not the median.
         if (now.lossAgainst(healthy) < Math.max(threshold, SIGMAS * error)
-                || quickest < Math.max(healthy.microsPerCall(), history.earlierPace()) * (1 + threshold / 2)) {
+                || paces.lowerMedian() < halfWay
+                || paces.quantile(QUICK_LAPS)
+                        < Math.max(healthy.microsPerCall(), history.earlierPace()) * (1 + threshold / 2)) {
             return null;
         }
         long since = onset(halfWay);
-        // A few long laps can make the mean.
-        if (2 * history.after(since).size() < latest.size() || OtherWork.beganAt(since, job)) {
+        if (OtherWork.beganOrEndedAt(since, job)) {
             return null;
         }
         PaceHistory.Pace before = baseline(since);

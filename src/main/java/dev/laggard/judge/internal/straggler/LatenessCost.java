@@ -32,7 +32,7 @@ final class LatenessCost {
         if (lateness.lastSlowAt() - lateness.since() < Math.max(MIN_LATE, MIN_LATE_STEPS * job.stepMicros())) {
             return false;
         }
-        boolean drifts = HostBound.includes(process, job);
+        boolean drifts = HostBound.includes(process);
         if (Coverage.any(process, Coverage::lacksArrivals)) {
             return pace.slowedBy(lateness, drifts ? 1 : MIN_SEEN_OF_LOSS);
         }

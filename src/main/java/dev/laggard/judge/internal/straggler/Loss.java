@@ -65,6 +65,7 @@ record Loss(
     private static final double NEARLY_ALL = 0.8;
 
     private static final long MIN_SCATTERED_LOSS = 3 * SECOND;
+
     /** A loss near the threshold is measured under it as often as over. */
     private static final double NEARLY = 0.8;
 
@@ -132,7 +133,8 @@ record Loss(
             best = fit > most ? split : best;
             most = Math.max(most, fit);
         }
-        return best;
+        // A rise that fits best at the limit began before it, and the laps there are no healthy past.
+        return count - best >= MAX_LAPS - MIN_BASELINE_LAPS ? 0 : best;
     }
 
     private static @Nullable Loss from(List<PaceHistory.TimedLap> laps, int healthyEnd, int split) {
@@ -226,6 +228,11 @@ record Loss(
     /** Whether its laps all lose about as much. */
     boolean isSteady() {
         return occasions >= MOST * laps;
+    }
+
+    /** Whether its laps all lose something, but very different amounts. */
+    boolean isLikeStorage() {
+        return !comesInLumps() && occasions < NEARLY_ALL * laps;
     }
 
     /** The length of a step during the loss. A lap of quick steps holds several, and may be all that is known of them. */

@@ -6,6 +6,7 @@ import dev.laggard.judge.internal.model.Timesheet;
 import dev.laggard.judge.internal.model.TrainingJob;
 import dev.laggard.judge.internal.model.TrainingProcess;
 import dev.laggard.judge.internal.model.WorkState;
+import dev.laggard.judge.internal.stats.Means;
 import dev.laggard.judge.internal.stats.Occasions;
 import dev.laggard.judge.internal.stats.Quantiles;
 import java.util.ArrayList;
@@ -15,6 +16,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 
@@ -31,6 +33,9 @@ import java.util.function.Predicate;
  * <p>Each rank is measured against its own past, so what its place in the job always cost it does not count.
  */
 final class LossAccount {
+    /** A node with more than this of the greatest part is not just waiting. Tuned on the scorecard. */
+    static final double MAX_WAITING_PART = 0.4;
+
     private static final int MIN_HEALTHY_ROWS = 4;
     /** A healthy window this many times as long as most holds a pause, such as a checkpoint. */
     private static final int PAUSE_FACTOR = 3;
@@ -71,6 +76,20 @@ final class LossAccount {
             return squares / Timesheet.Row.sum(healthy).span() * healthy.size() / (healthy.size() - 1);
         }
 
+        /** How far the growth of its gaps beyond the other's is from chance, by how much that varies from window to window. */
+        double sigmasAbove(Entry other) {
+            return Means.sigmasBetween(leads(healthy, other.healthy), leads(slowed, other.slowed));
+        }
+
+        private static double[] leads(List<Timesheet.Row> own, List<Timesheet.Row> others) {
+            Map<Long, Double> byEnd = new HashMap<>();
+            others.forEach(row -> byEnd.put(row.end(), row.gap() / row.span()));
+            return own.stream()
+                    .mapToDouble(row -> row.gap() / row.span() - byEnd.getOrDefault(row.end(), Double.NaN))
+                    .filter(lead -> !Double.isNaN(lead))
+                    .toArray();
+        }
+
         /** How much later than its peers it enqueues its collectives during the loss. */
         double lateness() {
             return slowed.isEmpty() ? 0 : Timesheet.Row.sum(slowed).meanLateness();
@@ -93,24 +112,43 @@ final class LossAccount {
 
     private final Loss loss;
     private final Set<TrainingProcess> roots;
+    private final boolean drifts;
     private final List<Entry> entries = new ArrayList<>();
     private final Map<TrainingProcess, Entry> byProcess = new HashMap<>();
 
     LossAccount(TrainingJob job, Loss loss) {
         this.loss = loss;
         this.roots = TreeRoot.of(job);
+        boolean drifted = job.stragglers().wasHostBoundBy(loss.since());
+        List<Timesheet.Row> commonPast = drifted && HostBound.hasEnded(job) ? typicalPast(job) : List.of();
+        this.drifts = drifted && commonPast.isEmpty();
         for (TrainingProcess process : job.processes()) {
             WorkState state = process.work();
             if (state != null) {
-                add(process, state.timesheet());
+                add(process, commonPast.isEmpty() ? past(state) : commonPast, state.timesheet());
             }
         }
         entries.sort(Comparator.comparingDouble(entry -> -entry.part()));
         entries.forEach(entry -> byProcess.put(entry.process(), entry));
     }
 
-    private void add(TrainingProcess process, Timesheet timesheet) {
-        List<Timesheet.Row> healthy = withoutPauses(timesheet.rows(loss.healthyFrom(), loss.since()));
+    private List<Timesheet.Row> past(WorkState state) {
+        return withoutPauses(state.timesheet().rows(loss.healthyFrom(), loss.since()));
+    }
+
+    /** A rank's own past shows only how far its CPU had drifted, which no longer matters. Empty if none is known. */
+    private List<Timesheet.Row> typicalPast(TrainingJob job) {
+        List<List<Timesheet.Row>> pasts = job.processes().stream()
+                .map(TrainingProcess::work)
+                .filter(Objects::nonNull)
+                .map(this::past)
+                .filter(rows -> rows.size() >= MIN_HEALTHY_ROWS)
+                .sorted(Comparator.comparingDouble(LossAccount::gapShare))
+                .toList();
+        return pasts.isEmpty() ? List.of() : pasts.get((pasts.size() - 1) / 2);
+    }
+
+    private void add(TrainingProcess process, List<Timesheet.Row> healthy, Timesheet timesheet) {
         List<Timesheet.Row> slowed = new ArrayList<>(timesheet.rows(loss.since(), Long.MAX_VALUE));
         slowed.removeIf(row -> loss.pause() > 0 && 2 * row.span() > loss.pause());
         Timesheet.Row during = Timesheet.Row.sum(slowed);
@@ -138,6 +176,11 @@ final class LossAccount {
 
     Loss loss() {
         return loss;
+    }
+
+    /** Whether the parts may come of CPUs that drift apart, as {@link HostBound} explains. */
+    boolean drifts() {
+        return drifts;
     }
 
     /** Of the processes that were measured both before and during the loss, the greatest part first. */
@@ -193,7 +236,7 @@ final class LossAccount {
     boolean isDueToData(Predicate<TrainingProcess> among) {
         return entries.stream()
                 .anyMatch(entry -> among.test(entry.process())
-                        && entry.dataGrowth() >= Math.max(MIN_DATA_GROWTH, loss.share() / 2));
+                        && entry.dataGrowth() >= Math.max(MIN_DATA_GROWTH, loss.share() / 3));
     }
 
     /** How far the growth of a process's lag is beyond chance, by its own noise or the job's, whichever is more. */

@@ -20,8 +20,10 @@ final class OtherWork {
         idle(job).forEach(communicator -> communicator.noteIdle(now));
     }
 
-    static boolean beganAt(long time, TrainingJob job) {
-        return stoppedACallBetween(time - near(job), time + near(job), job);
+    /** A return to training shows only once its calls are heard of, so any later one counts. */
+    static boolean beganOrEndedAt(long time, TrainingJob job) {
+        return stoppedACallBetween(time - near(job), time + near(job), job)
+                || job.communicators().stream().anyMatch(communicator -> communicator.resumedAt() >= time - quiet(job));
     }
 
     /** Whether the job has changed its work at about that time or later, or come back from other work since {@code pastFrom}. */

@@ -3,7 +3,6 @@ package dev.laggard.judge.internal.straggler;
 import dev.laggard.judge.internal.model.Coverage;
 import dev.laggard.judge.internal.model.Node;
 import dev.laggard.judge.internal.model.PeerGroup;
-import dev.laggard.judge.internal.model.SiteHistory;
 import dev.laggard.judge.internal.model.TrainingJob;
 import dev.laggard.judge.internal.model.TrainingProcess;
 import dev.laggard.judge.internal.stats.Cusum;
@@ -11,7 +10,6 @@ import dev.laggard.judge.internal.stats.NoiseModel;
 import dev.laggard.judge.internal.stats.Quantiles;
 import dev.laggard.track.internal.CallSite;
 import dev.laggard.track.internal.WorkSample;
-import dev.laggard.verdict.Kind;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -21,15 +19,10 @@ import org.jspecify.annotations.Nullable;
  * pipeline stage. What the other groups have lost meanwhile is taken off, so a job that slows all over names nobody.
  */
 final class OwnPastComparison {
-    /** Enough for a site's mean to be well within the noise of one window. */
-    private static final int MIN_PAST_WINDOWS = 5;
-    /** A group's past stops being learned once its test has reached this part of the threshold. */
-    private static final double SUSPICIOUS = 0.2;
-
     /** A slow GPU shows at least one part in this many of its mean slowness at every site. */
     private static final double EVEN_WITHIN = 3;
 
-    private record Measured(PeerGroup group, List<Window.Sample> peers, WorkSample all, SiteComparison.Excess excess) {
+    private record Measured(PeerGroup group, List<Window.Sample> peers, SiteComparison.Excess excess) {
         Node firstNode() {
             return peers.get(0).process().node();
         }
@@ -51,19 +44,16 @@ final class OwnPastComparison {
             SiteComparison.Excess excess = SiteComparison.measure(all, group, past);
             // Slow storage delays only the stages that load data, but at one site only.
             double atEverySite = EVEN_WITHIN * SiteComparison.leastRatio(all, group, past) * excess.own();
-            groups.add(new Measured(group, peers, all, excess.less(excess.lost() - Math.max(0, atEverySite))));
+            groups.add(new Measured(group, peers, excess.less(excess.lost() - Math.max(0, atEverySite))));
         }
     }
 
     private static SiteComparison.@Nullable Usual past(PeerGroup group, CallSite site) {
-        SiteHistory history = group.site(site.key());
-        return history.pastWindows() < MIN_PAST_WINDOWS
-                ? null
-                : new SiteComparison.Usual(history.pastGap(), Double.NaN);
+        double gap = group.pastGap(site);
+        return gap == 0 ? null : new SiteComparison.Usual(gap, Double.NaN);
     }
 
-    /** @param isWarm whether the job is past its warm-up, so that the window may count as its past */
-    void weigh(Cusum.Scale scale, boolean isWarm) {
+    void weigh(Cusum.Scale scale) {
         List<Measured> known =
                 groups.stream().filter(one -> one.excess().own() > 0).toList();
         if (known.size() > 1) {
@@ -83,13 +73,6 @@ final class OwnPastComparison {
                 noteComparison(one.peers());
             }
             job.stragglers().driftNoise().weigh(observations, scale, window.start(), window.end());
-        }
-        for (Measured one : groups) {
-            if (isWarm
-                    && !job.incidents().isOpen(Kind.STRAGGLERS)
-                    && !one.group().drift().hasReached(SUSPICIOUS)) {
-                one.all().sites().forEach(site -> one.group().site(site.key()).addToPast(site));
-            }
         }
     }
 

@@ -104,7 +104,9 @@ final class PaceCheck {
         boolean slowed = loss >= Math.max(thresholds.minCost, sigmas * all.errorAgainst(healthy))
                 && atOnset >= loss / 2
                 && withoutSlowest(laps).lossAgainst(healthy) >= loss / MAX_UNSEEN
-                && lossIn(laps, Math.max(0, laps.size() - ONSET_LAPS), healthy) >= loss / 2;
+                && withoutSlowest(laps.subList(Math.max(0, laps.size() - ONSET_LAPS - 1), laps.size()))
+                                .lossAgainst(healthy)
+                        >= loss / 2;
         return slowed ? loss : 0;
     }
 

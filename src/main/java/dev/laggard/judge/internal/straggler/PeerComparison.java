@@ -17,7 +17,10 @@ import dev.laggard.verdict.Kind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 
 /**
  * Adds one window to the tests of a job's ranks. Each rank is compared with the others of its role in four ways:
@@ -40,7 +43,7 @@ final class PeerComparison {
     private static final double MAX_EVIDENCE_IF_LONG = 7;
     /** Without arrivals, a slow GPU shows only if the gaps between calls are at least this part of the time. */
     private static final double MIN_VISIBLE_WORK = 0.4;
-    /** A rank whose test has reached this part of its threshold is not learned from. */
+    /** A rank or a group whose test has reached this part of its threshold is not learned from. */
     private static final double SUSPICIOUS = 0.2;
 
     private final TrainingJob job;
@@ -67,27 +70,35 @@ final class PeerComparison {
             sample.state().noteWindow(sample.sums());
             sample.state().noteOwnArrivals(SiteComparison.hasExactSites(sample.sums()));
         }
-        Timesheets.enter(job, window);
+        SortedMap<Integer, List<Window.Sample>> byRole = window.byRole();
+        Map<Integer, WorkSample> sums = new TreeMap<>();
+        byRole.forEach((role, peers) -> sums.put(role, Window.sum(peers)));
+        Timesheets.enter(job, window, sums);
         HostBound.review(job, window);
+        StretchRule.review(job, window);
+        boolean learns = isWarm && !job.incidents().isOpen(Kind.STRAGGLERS);
         OwnPastComparison ownPast = new OwnPastComparison(job, window);
-        window.byRole().forEach((role, peers) -> {
+        byRole.forEach((role, peers) -> {
             PeerGroup group = job.stragglers().group(role);
-            WorkSample all = Window.sum(peers);
+            WorkSample all = Objects.requireNonNull(sums.get(role));
             all.sites().forEach(site -> group.site(site.key()).addVotes(site, window.end()));
             ownPast.add(group, peers, all);
             if (peers.size() > 1) {
                 compare(group, peers, all);
-                new SpeedComparison(
-                                group,
-                                peers,
-                                window,
-                                roots,
-                                isWarm && !job.incidents().isOpen(Kind.STRAGGLERS))
-                        .weigh(scale, job.firstSeen());
+                new SpeedComparison(group, peers, window, roots, learns).weigh(scale, job.firstSeen());
             }
         });
         spikes.finish();
-        ownPast.weigh(scale, isWarm);
+        ownPast.weigh(scale);
+        if (learns) {
+            sums.forEach((role, all) -> learn(job.stragglers().group(role), all));
+        }
+    }
+
+    private static void learn(PeerGroup group, WorkSample all) {
+        if (!group.drift().hasReached(SUSPICIOUS)) {
+            all.sites().forEach(site -> group.site(site.key()).addToPast(site));
+        }
     }
 
     private void compare(PeerGroup group, List<Window.Sample> peers, WorkSample all) {

@@ -59,10 +59,15 @@ record RecurringDelays(
                 >= LossAccount.MIN_DATA_GROWTH;
     }
 
+    /** A process whose telemetry has stopped cannot show that it waited. */
+    boolean hasWitnessed(RecurringDelays other) {
+        return Timesheet.Row.sum(other.rows).end() - Timesheet.Row.sum(rows).end() <= SlowLaps.MAX_LAP;
+    }
+
     /** Whether it accounts for the slow laps, and stands well above the given others. */
     boolean standsAbove(Stream<RecurringDelays> others, SlowLaps laps) {
         return cover >= MIN_COVER
                 && count >= MIN_COVER * laps.count()
-                && others.allMatch(other -> other.cover <= HoldupFinder.MAX_WAITING_PART * Math.min(1, cover));
+                && others.allMatch(other -> other.cover <= LossAccount.MAX_WAITING_PART * Math.min(1, cover));
     }
 }

@@ -29,7 +29,9 @@ record SlowLaps(long since, PaceHistory.Pace healthy, int count, double lost, do
 
     private static final int SIGMAS = 6;
     /** A longer lap holds a pause, or the quiet part of a long step. */
-    private static final long MAX_LAP = 12 * SECOND;
+    static final long MAX_LAP = 12 * SECOND;
+
+    private static final double BEYOND_BATCHES = 1.5;
 
     /** Null unless they cost the job as much as a slowdown must. */
     static @Nullable SlowLaps of(TrainingJob job, Thresholds thresholds) {
@@ -51,7 +53,11 @@ record SlowLaps(long since, PaceHistory.Pace healthy, int count, double lost, do
         PaceHistory.Pace healthy = PaceHistory.Pace.of(bySlow.getOrDefault(false, List.of()));
         double share = healthy.shareLostIn(laps);
         double lost = slow.stream().mapToDouble(healthy::lostIn).sum();
-        return share < thresholds.minSlowdown
+        // Where laps share a long step, those with fewer calls seem slow, but take no longer than the rest.
+        boolean takeLonger =
+                Quantiles.sampled(slow, PaceHistory.TimedLap::micros).median()
+                        > healthy.micros() / healthy.laps() + MIN_DELAY / 2.0;
+        return share < thresholds.minSlowdown || !takeLonger
                 ? null
                 : new SlowLaps(laps.get(0).start(), healthy, slow.size(), lost, share);
     }
@@ -65,6 +71,11 @@ record SlowLaps(long since, PaceHistory.Pace healthy, int count, double lost, do
                         .distinct()
                         .count()
                 == 3;
+    }
+
+    /** Whether they lose more than uneven batches can by chance. */
+    boolean canConvict(Thresholds thresholds) {
+        return share >= BEYOND_BATCHES * thresholds.minSlowdown;
     }
 
     double meanDelay() {

@@ -102,7 +102,12 @@ final class SlowLinkRule {
                 .filter(edge -> !isOverSockets && !edge.link().isBlamed() && isOverdue(edge.link()))
                 .map(LinkEdge::asEvidence)
                 .toList();
-        List<SlowNode.Case> cases = cases(slow);
+        // The links through an uplink report one by one, and for a moment can all seem to be one NIC's.
+        boolean mostAreUnplaced =
+                !isOverSockets && 2 * oneWay.size() > rising.size() && !LinkEdge.haveANodeInCommon(oneWay);
+        List<SlowNode.Case> cases = cases(slow.stream()
+                .filter(edge -> !mostAreUnplaced || isKnown(edge.blamed().node()))
+                .toList());
         // A fault that most nodes have is not a node's fault.
         return 2 * cases.size() > job.nodeCount()
                 ? new Outcome(
@@ -171,10 +176,12 @@ final class SlowLinkRule {
                 .anyMatch(edge -> ends(edge.otherEnd(process)).isMostlyRising());
     }
 
-    /** Whether all its slow links are with one peer, which is slow with some third node too. */
+    /** Whether all its slow links are with one peer, which is a known suspect or slow with some third node too. */
     private boolean isOneOfItsPeersVictims(TrainingProcess process) {
         List<TrainingProcess> peers = slowPeers(process);
-        return peers.size() == 1 && slowPeers(peers.get(0)).stream().anyMatch(third -> third.node() != process.node());
+        return peers.size() == 1
+                && ((isKnown(peers.get(0).node()) && !isKnown(process.node()))
+                        || slowPeers(peers.get(0)).stream().anyMatch(third -> third.node() != process.node()));
     }
 
     private List<TrainingProcess> slowPeers(TrainingProcess process) {

@@ -4,7 +4,7 @@ import static dev.laggard.settings.Durations.SECOND;
 
 import dev.laggard.judge.internal.model.Holdup;
 import dev.laggard.judge.internal.model.Node;
-import dev.laggard.judge.internal.model.SlowNode;
+import dev.laggard.judge.internal.model.Stretch;
 import dev.laggard.judge.internal.model.TrainingJob;
 import dev.laggard.judge.internal.model.TrainingProcess;
 import dev.laggard.judge.internal.model.WorkState;
@@ -40,6 +40,7 @@ record SlowRank(
         OWN_PAST,
         SPIKES,
         LOST_TIME,
+        STRETCH,
         LATE_HOST,
         LATENESS
     }
@@ -52,6 +53,12 @@ record SlowRank(
         double share = test.lostShare();
         var figures = new Cusum.Reading(Math.log1p(share), share, share, 0);
         return new SlowRank(process, Measure.SPIKES, test.since(), test.lastSpikeAt(), figures, test);
+    }
+
+    static SlowRank of(TrainingProcess process, Stretch stretch) {
+        double usual = 1 / stretch.factor();
+        var figures = new Cusum.Reading(Math.log(stretch.factor()), 1 - usual, 1, usual);
+        return new SlowRank(process, Measure.STRETCH, stretch.since(), stretch.lastAt(), figures, null);
     }
 
     static SlowRank of(TrainingProcess process, Holdup holdup) {
@@ -73,7 +80,16 @@ record SlowRank(
 
     /** Whether it was found from the job's loss of pace, with all other nodes waiting. */
     boolean isHoldup() {
-        return measure == Measure.LATE_HOST || state().holdup() != null;
+        return needsNoTimedWaits() || state().holdup() != null;
+    }
+
+    /** Whether it was found in a way that waiting in untimed calls cannot mislead. */
+    boolean needsNoTimedWaits() {
+        return measure == Measure.LATE_HOST || measure == Measure.STRETCH;
+    }
+
+    SlowRank from(long onset) {
+        return new SlowRank(process, measure, onset, lastSlowAt, figures, spikes);
     }
 
     /** With what another test that finds it too can add: later readings, or a far greater excess. */
@@ -112,8 +128,7 @@ record SlowRank(
 
     /** Whether its node is named for its compute already. */
     boolean isNamedIn(TrainingJob job) {
-        SlowNode known = job.stragglers().slowNode(node().instance(), Suspect.Cause.COMPUTE);
-        return known != null && known.isNamed();
+        return job.stragglers().isNamed(node(), Suspect.Cause.COMPUTE);
     }
 
     Node node() {

@@ -58,12 +58,31 @@ final class SlowRankFinder {
 
     /** Each process at most once, by the most exact measure that finds it. */
     List<SlowRank> find() {
+        List<SlowRank> found = byTests();
+        List<SlowRank> stretched = StretchRule.find(job, tick.thresholds());
+        if (!stretched.isEmpty()
+                && found.stream().noneMatch(rank -> isPlacedOn(stretched.get(0).node(), rank))) {
+            // What the other tests made of the few timed calls is then only its victims' waiting.
+            return stretched;
+        }
+        return found.isEmpty() ? new FrontierLagRule(job, tick).find() : found;
+    }
+
+    private static boolean isPlacedOn(Node node, SlowRank rank) {
+        return rank.node() == node && !Coverage.mayHaveWaitedUnseen(rank.process());
+    }
+
+    private List<SlowRank> byTests() {
         Set<Integer> rolesOnOneNode = rolesOnOneNode();
+        boolean hasRecovered = pace.hasRecovered();
         List<SlowRank> found = new ArrayList<>();
         for (TrainingProcess process : job.processes()) {
             WorkState state = process.work();
             if (state == null) {
                 continue;
+            }
+            if (hasRecovered && !job.stragglers().isNamed(process.node(), Suspect.Cause.COMPUTE)) {
+                state.dropExplainedEvidence();
             }
             int role = Window.role(process, state);
             Cusum drift =
@@ -99,11 +118,11 @@ final class SlowRankFinder {
                             process,
                             Coverage.any(process, Coverage::lacksArrivals),
                             () -> latenessCost.passes(process, lateness))
-                    && !pace.hasRecovered()) {
+                    && !hasRecovered) {
                 found.add(SlowRank.of(process, SlowRank.Measure.LATENESS, lateness));
             }
         }
-        return found.isEmpty() ? new FrontierLagRule(job, tick).find() : found;
+        return found;
     }
 
     /** Whether its past, or the time since, may be of an evaluation. */

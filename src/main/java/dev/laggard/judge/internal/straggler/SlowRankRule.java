@@ -59,8 +59,8 @@ final class SlowRankRule {
         Map<Boolean, List<SlowRank>> byWaitedUnseen = found.stream()
                 .filter(rank -> rank.isHoldup()
                         || rank.lastSlowAt() - rank.state().explainedAt() > (rank.isNamedIn(job) ? 0 : afterwards))
-                .collect(Collectors.partitioningBy(rank ->
-                        rank.measure() != SlowRank.Measure.LATE_HOST && Coverage.mayHaveWaitedUnseen(rank.process())));
+                .collect(Collectors.partitioningBy(
+                        rank -> !rank.needsNoTimedWaits() && Coverage.mayHaveWaitedUnseen(rank.process())));
         List<SlowRank> unplaced = new ArrayList<>(byWaitedUnseen.getOrDefault(true, List.of()));
 
         List<SlowRank> seen = byWaitedUnseen.getOrDefault(false, List.of());
@@ -86,9 +86,7 @@ final class SlowRankRule {
                 ranks.stream().filter(rank -> rank.measure() == best).toList();
         SlowRank worst = Collections.max(alike, Comparator.comparingDouble(SlowRank::share));
         // Ranks that are alike may be waiting for one of them in calls that CoMMA does not record.
-        boolean mayWaitForOne = alike.size() > 1
-                && (best != SlowRank.Measure.SPEED
-                        || alike.size() == worst.node().processes().size());
+        boolean mayWaitForOne = alike.size() > 1;
         List<TrainingProcess> named = tellsRanks(worst) && !mayWaitForOne
                 ? alike.stream().map(SlowRank::process).toList()
                 : List.of();
@@ -151,7 +149,7 @@ final class SlowRankRule {
                                 .map(WorkState::spikes)
                                 .noneMatch(other -> other != null
                                         && other.sharesDelaysWith(Objects.requireNonNull(worst.spikes())));
-            case LATENESS -> !Coverage.showsOnlyItsNode(worst.process());
+            case STRETCH, LATENESS -> !Coverage.showsOnlyItsNode(worst.process());
             case SPEED ->
                 !Coverage.showsOnlyItsNode(worst.process())
                         || (worst.state().showsOwnArrivals()

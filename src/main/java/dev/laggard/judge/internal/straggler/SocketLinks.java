@@ -49,10 +49,7 @@ final class SocketLinks {
     /** A node that is named stays so while its links are slow, which can be long after the pace from before is forgotten. */
     boolean mayBeAtFault() {
         return timeWentIntoCalls
-                || (LinkEdge.haveAProcessInCommon(rising)
-                        && job.stragglers().slowNodes().stream()
-                                .anyMatch(
-                                        node -> node.isNamed() && node.latest().cause() == Suspect.Cause.NETWORK));
+                || (LinkEdge.haveAProcessInCommon(rising) && job.stragglers().namesAny(Suspect.Cause.NETWORK));
     }
 
     /**

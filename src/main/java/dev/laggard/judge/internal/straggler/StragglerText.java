@@ -60,6 +60,9 @@ final class StragglerText {
                     case LOST_TIME ->
                         " is at its own work for the " + Phrases.percent(worst.share())
                                 + " of the time that the job loses, while its peers wait.";
+                    case STRETCH ->
+                        " takes " + longer(figures)
+                                + " longer for its own work than it did before, wherever CoMMA still times its calls, while the other nodes wait.";
                     case LATE_HOST ->
                         " enqueues its collectives " + Phrases.time(Math.round(figures.own() * SECOND))
                                 + " after the other nodes, and the job slowed when that began.";
@@ -69,7 +72,7 @@ final class StragglerText {
                 }
                 + (named.isEmpty() ? " The records cannot tell which of its ranks." : "");
         String measure = switch (worst.measure()) {
-            case SPEED, WORK, OWN_PAST, LOST_TIME -> "own work, ms per second";
+            case SPEED, WORK, OWN_PAST, LOST_TIME, STRETCH -> "own work, ms per second";
             case SPIKES -> "sudden delays, ms per second";
             case LATE_HOST -> "delay of its enqueues, ms";
             case LATENESS -> "time in collectives, ms per second";

@@ -27,6 +27,11 @@ final class SuspectTracker {
     private static final long CALM = 45 * SECOND;
 
     private static final int CALM_STEPS = 4;
+    /** A fault that lasted only this long is more likely a first burst than one that someone has mended. */
+    private static final long MAX_BURST = 30 * SECOND;
+
+    private static final long CALM_AFTER_A_BURST = 120 * SECOND;
+
     /** For sudden delays, the calm is this many of their intervals. */
     private static final int CALM_INTERVALS = 3;
     /** The calm doubles up to 24 minutes. */
@@ -97,6 +102,7 @@ final class SuspectTracker {
             return true;
         }
         long calm = Math.max(CALM << Math.min(MAX_DOUBLINGS, slow.returns()), CALM_STEPS * job.stepMicros());
+        calm = latest.lastSlowAt() - slow.start() < MAX_BURST ? Math.max(calm, CALM_AFTER_A_BURST) : calm;
         calm = Math.max(calm, CALM_INTERVALS * latest.interval());
         long quiet = measuredAt - latest.lastSlowAt();
         return quiet >= (latest.cause() == Suspect.Cause.COMPUTE && isRising(node) ? 2 * calm : calm);

@@ -26,7 +26,8 @@ final class Timesheets {
 
     private Timesheets() {}
 
-    static void enter(TrainingJob job, Window window) {
+    /** @param sums of the window's samples, by role */
+    static void enter(TrainingJob job, Window window, Map<Integer, WorkSample> sums) {
         Map<Node, Sums> byNode = new HashMap<>();
         for (Window.Sample sample : window.samples()) {
             byNode.merge(
@@ -37,9 +38,7 @@ final class Timesheets {
         Sums all = byNode.values().stream().reduce(new Sums(0, 0), Sums::plus);
         int capacity = Math.max(MIN_ROWS, Math.min(MAX_ROWS, ROWS_OF_A_JOB / job.size()));
         Map<Integer, Map<Integer, CallSite>> sitesByRole = new HashMap<>();
-        window.byRole()
-                .forEach(
-                        (role, peers) -> sitesByRole.put(role, Window.sum(peers).byPair()));
+        sums.forEach((role, sum) -> sitesByRole.put(role, sum.byPair()));
         for (Window.Sample sample : window.samples()) {
             Sums node = Objects.requireNonNull(byNode.get(sample.process().node()));
             // Where no other node ended a call in the window, they were waiting.

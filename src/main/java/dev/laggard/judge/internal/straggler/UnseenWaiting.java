@@ -1,13 +1,9 @@
 package dev.laggard.judge.internal.straggler;
 
-import dev.laggard.judge.internal.model.Timesheet;
 import dev.laggard.judge.internal.model.TrainingJob;
 import dev.laggard.judge.internal.model.TrainingProcess;
 import dev.laggard.judge.internal.stats.Occasions;
-import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -31,9 +27,7 @@ final class UnseenWaiting {
 
     static Optional<LossAccount.Entry> culprit(TrainingJob job, LossAccount account) {
         List<LossAccount.Entry> nodes = account.worstOfEachNode();
-        if (nodes.size() < 2
-                || !account.loss().isSteady()
-                || job.stragglers().wasHostBoundBy(account.loss().since())) {
+        if (nodes.size() < 2 || !account.loss().isSteady() || account.drifts()) {
             return Optional.empty();
         }
         LossAccount.Entry top = nodes.get(0);
@@ -46,36 +40,7 @@ final class UnseenWaiting {
                 && top.part() <= MAX_WHOLE
                 && top.hasFairPast()
                 && Occasions.count(top.delays()) >= 2 * Loss.CLEAR_OCCASIONS
-                && sigmas(top, next) >= SIGMAS;
+                && top.sigmasAbove(next) >= SIGMAS;
         return stands ? Optional.of(top) : Optional.empty();
-    }
-
-    /** How far the growth of its gaps beyond the other's is from chance, by how much that varies from window to window. */
-    private static double sigmas(LossAccount.Entry entry, LossAccount.Entry other) {
-        double[] before = leads(entry.healthy(), other.healthy());
-        double[] during = leads(entry.slowed(), other.slowed());
-        return (mean(during) - mean(before)) / Math.sqrt(varianceOfMean(before) + varianceOfMean(during));
-    }
-
-    private static double[] leads(List<Timesheet.Row> own, List<Timesheet.Row> others) {
-        Map<Long, Double> byEnd = new HashMap<>();
-        others.forEach(row -> byEnd.put(row.end(), row.gap() / row.span()));
-        return own.stream()
-                .mapToDouble(row -> row.gap() / row.span() - byEnd.getOrDefault(row.end(), Double.NaN))
-                .filter(lead -> !Double.isNaN(lead))
-                .toArray();
-    }
-
-    private static double mean(double[] values) {
-        return Arrays.stream(values).sum() / values.length;
-    }
-
-    private static double varianceOfMean(double[] values) {
-        double mean = mean(values);
-        return Arrays.stream(values)
-                        .map(value -> (value - mean) * (value - mean))
-                        .sum()
-                / (values.length - 1)
-                / values.length;
     }
 }

@@ -11,9 +11,11 @@ import dev.laggard.judge.internal.model.WorkState;
 import dev.laggard.judge.internal.stats.Cusum;
 import dev.laggard.verdict.Suspect;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +45,7 @@ final class Victims {
     }
 
     boolean includes(SlowRank rank) {
-        return !rank.isHoldup() && (isExplained(rank) || mayBeWaiting(rank));
+        return !rank.isHoldup() && (isExplained(rank) || mayBeWaiting(rank) || mayWaitUnseen(rank));
     }
 
     /** For each process with a test that is rising or higher, the greatest share of the time that one has measured. */
@@ -86,6 +88,32 @@ final class Victims {
                 && (Coverage.isRecent(speed.measuredAt(), job) ? isQuickSomewhere : isWholeNodeSlow(rank.node()))
                 && (onsetsOfSlowGpus.stream().anyMatch(onset -> rank.beganWith(onset, job))
                         || mayWaitForTheNetwork(rank));
+    }
+
+    private boolean mayWaitUnseen(SlowRank rank) {
+        return !rank.isNamedIn(job)
+                && rank.measure() != SlowRank.Measure.SPEED
+                && (mayWaitUnseenForASuspect(rank)
+                        || (rank.measure() == SlowRank.Measure.SPIKES && mayWaitUnseenForANic(rank.process(), job)));
+    }
+
+    /** A node that may share an unrecorded all-to-all with a suspect looks slow for as long as that one is. */
+    private boolean mayWaitUnseenForASuspect(SlowRank rank) {
+        return (isWholeNodeSlow(rank.node())
+                        || rank.measure() == SlowRank.Measure.SPIKES
+                        || rank.state().explainedAt() > rank.since())
+                && CommonExcess.unseenGroup(rank.process(), job.processes()).stream()
+                        .anyMatch(peer -> peer.node() != rank.node()
+                                && Arrays.stream(Suspect.Cause.values())
+                                        .anyMatch(cause -> job.stragglers().isNamed(peer.node(), cause)));
+    }
+
+    /** In an uneven all-to-all, the wait for a slow NIC may leave no timed record, and so look like work. */
+    static boolean mayWaitUnseenForANic(TrainingProcess process, TrainingJob job) {
+        WorkState state = Objects.requireNonNull(process.work());
+        return state.dataExcuse() != null
+                && !state.speed().hasReached(RISING)
+                && job.stragglers().namesAny(Suspect.Cause.NETWORK);
     }
 
     private static boolean isWholeNodeSlow(Node node) {

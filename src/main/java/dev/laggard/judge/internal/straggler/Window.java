@@ -38,6 +38,10 @@ record Window(long start, long end, List<Sample> samples) {
 
     /** Ranks that time their small collectives count less as work than those that do not, so each has its own peers. */
     static int role(TrainingProcess process, WorkState state) {
-        return 2 * (process.stage() + 1) + (state.hidesSmallCalls() ? 1 : 0);
+        return role(process, state.hidesSmallCalls());
+    }
+
+    static int role(TrainingProcess process, boolean hidesSmallCalls) {
+        return 2 * (process.stage() + 1) + (hidesSmallCalls ? 1 : 0);
     }
 }
