@@ -106,7 +106,7 @@ final class CostTest {
         TrainingProcess process = main.shape().process();
         return (main.shape().isUneven() && main.isDueToItsData())
                 || (TreeRoot.includes(process) && main.account().loss().isLikeStorage())
-                || (HostBound.includes(process) && !HostBound.canExplain(process, main.account(), job));
+                || (HostBound.includes(process) && !TrailingHost.canExplain(process, main.account(), job));
     }
 
     /** A job that had slowed before the evidence began is slower than its past whoever is suspected. */

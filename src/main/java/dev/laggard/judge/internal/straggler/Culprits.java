@@ -80,6 +80,6 @@ final class Culprits {
         return 2 * entry.dataGrowth() < account.loss().share()
                 && !account.isDueToData(other -> other.node() == entry.process().node())
                 && !Victims.mayWaitUnseenForANic(entry.process(), job)
-                && (!account.drifts() || HostBound.canExplain(entry.process(), account, job));
+                && (!account.drifts() || TrailingHost.canExplain(entry.process(), account, job));
     }
 }
