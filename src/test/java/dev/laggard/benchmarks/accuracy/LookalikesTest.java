@@ -89,6 +89,7 @@ class LookalikesTest {
                 healthy("an evaluation while the other node's telemetry is lost", 700_048),
                 healthy("garbage collections that favour one rank for two minutes", 1_100_184),
                 healthy("laps that hold unequal parts of a step", 1_700_128),
+                healthy("uneven batches among long steps, as every GPU slows by half", 3_100_137),
                 healthy("a few heavy batches on one rank as every GPU slows", 1_500_168),
                 healthy("two experts whose popularity drifts from the start", 1_500_059),
                 healthy("a pipeline's long steps as every GPU slows", 1_500_082),

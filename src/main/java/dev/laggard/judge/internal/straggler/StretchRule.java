@@ -113,7 +113,7 @@ final class StretchRule {
         double steps = 1 / (1 - loss.medianShare());
         return loss.stepMicros(job) >= MIN_LAP
                 && !OtherWork.hasChanged(loss.healthyFrom(), loss.since(), job)
-                && 2 * loss.medianShare() >= 1
+                && steps >= MIN_FACTOR
                 && 2 / (1 - rank.share()) >= steps;
     }
 }
