@@ -15,7 +15,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.function.ToDoubleFunction;
 
 /**
  * Finds a GPU so slow that CoMMA times only a few of each step's calls. Those leave too little to compare ranks in one window,
@@ -61,13 +60,20 @@ final class StretchRule {
 
     /** Infinite if none of its call sites has a past. */
     private static double leastStretch(WorkSample sample, PeerGroup group) {
-        ToDoubleFunction<CallSite> usual = site -> site.count() * group.pastGap(site);
-        double all = sample.sites().stream().mapToDouble(usual).sum();
-        return sample.sites().stream()
-                .filter(site -> usual.applyAsDouble(site) > MIN_SITE_SHARE * all)
-                .mapToDouble(site -> (double) site.gap() / usual.applyAsDouble(site))
-                .min()
-                .orElse(Double.POSITIVE_INFINITY);
+        List<CallSite> sites = sample.sites();
+        double[] usual = new double[sites.size()];
+        double all = 0;
+        for (int i = 0; i < usual.length; i++) {
+            usual[i] = sites.get(i).count() * group.pastGap(sites.get(i));
+            all += usual[i];
+        }
+        double least = Double.POSITIVE_INFINITY;
+        for (int i = 0; i < usual.length; i++) {
+            if (usual[i] > MIN_SITE_SHARE * all) {
+                least = Math.min(least, (double) sites.get(i).gap() / usual[i]);
+            }
+        }
+        return least;
     }
 
     private static boolean waits(WorkSample sample) {
