@@ -28,9 +28,12 @@ import java.util.stream.Stream;
  * group is kept, and none if that leaves more than one node.
  */
 final class CulpritSelector {
+        /** Of the foremost rank of a group. */
+    private record Lead(long callsBehind, long enqueued) {}
+
     private final TrainingJob job;
     private final WaitGraph graph;
-    private final Map<Communicator, Long> leastCallsBehind = new HashMap<>();
+        private final Map<Communicator, Lead> leads = new HashMap<>();
 
     CulpritSelector(TrainingJob job, WaitGraph graph) {
         this.job = job;
@@ -89,25 +92,21 @@ final class CulpritSelector {
                         && PipelineStages.isStage(edge.behind()));
     }
 
-    /** None if they are on several nodes, or if a rank on another node is as far behind in the calls that end a step. */
+        /** None if they are on several nodes. */
     private List<WaitNode> furthestBehind(List<WaitNode> group) {
-        long furthest =
-                group.stream().mapToLong(WaitNode::callsBehindInBusiest).max().orElseThrow();
+        long furthest = group.stream().mapToLong(this::callsBehindItsGroup).max().orElseThrow();
         List<WaitNode> worst = group.stream()
-                .filter(node -> node.callsBehindInBusiest() == furthest)
+                .filter(node -> callsBehindItsGroup(node) == furthest)
                 .toList();
-        Stream<WaitNode> rivals = group.stream().filter(node -> callsBehindOutsideBusiest(node) >= furthest);
-        List<TrainingProcess> contenders =
-                Stream.concat(worst.stream(), rivals).map(WaitNode::process).toList();
-        return TrainingJob.countNodes(contenders) == 1 ? worst : List.of();
+        return TrainingJob.countNodes(worst.stream().map(WaitNode::process).toList()) == 1 ? worst : List.of();
     }
 
-    /**
+/**
      * A pipeline stops at any stage that waits, and a tensor-parallel group at any rank. So a suspect may be a victim if
      * its pipeline waits for another, or a group in which it does not stand out.
      */
     private boolean partnersWaitForAnother(WaitNode suspect, Map<Communicator, Set<Node>> holdingUp) {
-        boolean level = suspect.callsBehindInBusiest() + callsBehindOutsideBusiest(suspect) == 0;
+        boolean level = callsBehindItsGroup(suspect) == 0;
         CommunicatorRank inStep = level ? suspect.busiest() : null;
         return suspect.process().memberships().stream()
                 .filter(member -> member == inStep || PipelineStages.isStage(member))
@@ -152,20 +151,24 @@ final class CulpritSelector {
     }
 
     /**
-     * For a rank that is level in its busiest group, how much further behind it is elsewhere than the foremost of that
-     * group. This is how a stall after a step's last tensor-parallel call shows.
+     * How many calls the foremost of its busiest group has made, in any communicator, that it has not. A stalled rank has
+     * stopped at once, while a victim's CPU ran on until its queue was full.
      */
-    private long callsBehindOutsideBusiest(WaitNode node) {
+    private long callsBehindItsGroup(WaitNode node) {
         CommunicatorRank busiest = node.busiest();
-        if (busiest == null || node.callsBehindInBusiest() > 0) {
+        if (busiest == null) {
             return 0;
         }
-        long least = leastCallsBehind.computeIfAbsent(
-                busiest.communicator(),
-                group -> graph.counted(group).stream()
-                        .mapToLong(member -> graph.node(member).callsBehind())
-                        .min()
-                        .orElse(0));
-        return node.callsBehind() - least;
+        Lead lead = leads.computeIfAbsent(busiest.communicator(), this::leadOf);
+        // Either count alone can be too high: its other peers may be further on, or the group's ranks differ in their calls.
+        long inAll = Math.min(node.callsBehind() - lead.callsBehind(), lead.enqueued() - node.enqueued());
+        return Math.max(node.callsBehindInBusiest(), inAll);
+    }
+
+    private Lead leadOf(Communicator group) {
+        List<WaitNode> members = graph.counted(group).stream().map(graph::node).toList();
+        return new Lead(
+                members.stream().mapToLong(WaitNode::callsBehind).min().orElse(0),
+                members.stream().mapToLong(WaitNode::enqueued).max().orElse(0));
     }
 }
