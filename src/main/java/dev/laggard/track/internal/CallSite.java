@@ -30,7 +30,11 @@ public record CallSite(
 
     /** Whether its gaps end only when the last GPU of the node arrives. */
     public boolean isNodeArrival() {
-        return (pair() & 1) == 1;
+        return isNodeArrival(pair());
+    }
+
+    public static boolean isNodeArrival(int pair) {
+        return (pair & 1) == 1;
     }
 
     public CallSite plus(CallSite other) {

@@ -101,6 +101,9 @@ class LookalikesTest {
                 jobWide("a hot expert whose peers wait for it unseen", 300_021),
                 jobWide("a hot table that is at every site after a blocking call", 300_031),
                 beforeAHang("one call site that is longer from the start, by the rank's place", 700_139),
+                beforeAHang("ranks that trail in a ring from the start, at 1,150 calls a second", 3_100_204),
+                jobWide("slow storage that keeps one CPU last for long", 1_500_131),
+                jobWide("the same with uneven batches", 1_500_226),
                 beforeAHang("a CPU that a garbage collection has left behind", 700_038),
                 jobWide("slow storage after a CPU has drifted behind", 100_044),
                 jobWide("slow storage over sockets", 100_081),
@@ -142,6 +145,9 @@ class LookalikesTest {
                 slowed("the node beside a slow one in an unrecorded all-to-all", 2_700_354),
                 slowed("the node beside a flapping NIC in an unrecorded all-to-all", 1_700_282),
                 slowed("a rank with more data, as another's first burst begins", 300_413),
+                slowed("the root of a tree above a slow host", 3_100_050),
+                slowed("the root of a tree with one call site to compare", 900_103),
+                slowed("a rank that trails through a stage's gradient buckets from the start", 3_100_592),
                 slowed("two ranks that send for their node under a tree", 2_700_237),
                 slowed("the neighbour of a slow GPU in an unrecorded all-to-all", 300_309));
     }
@@ -190,6 +196,10 @@ class LookalikesTest {
                 slowed("two slow nodes that end the drift of the CPUs", 2_700_048),
                 slowed("a slow GPU that takes over from a CPU that trailed", 2_900_268),
                 slowed("a last stage with no call that blocks", 2_900_430),
+                slowed("two sharded nodes with one call site to compare", 2_700_427),
+                slowed("a third slow node that waits for the other two", 300_539),
+                slowed("a slow host that empties its queue in a job of one stream", 1_500_308),
+                beforeAHang("a stall as a pipeline's step ends", 2_100_035),
                 slowed("both nodes of one stage", 1_300_524),
                 slowed("a slow node of two whose windows are noisy alike", 1_300_014));
     }

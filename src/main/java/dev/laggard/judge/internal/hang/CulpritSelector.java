@@ -18,7 +18,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * Applies {@link WaitRules} to heartbeats' counters.
@@ -28,12 +27,12 @@ import java.util.stream.Stream;
  * group is kept, and none if that leaves more than one node.
  */
 final class CulpritSelector {
-        /** Of the foremost rank of a group. */
+    /** Of the foremost rank of a group. */
     private record Lead(long callsBehind, long enqueued) {}
 
     private final TrainingJob job;
     private final WaitGraph graph;
-        private final Map<Communicator, Lead> leads = new HashMap<>();
+    private final Map<Communicator, Lead> leads = new HashMap<>();
 
     CulpritSelector(TrainingJob job, WaitGraph graph) {
         this.job = job;
@@ -92,16 +91,17 @@ final class CulpritSelector {
                         && PipelineStages.isStage(edge.behind()));
     }
 
-        /** None if they are on several nodes. */
+    /** None if they are on several nodes. */
     private List<WaitNode> furthestBehind(List<WaitNode> group) {
-        long furthest = group.stream().mapToLong(this::callsBehindItsGroup).max().orElseThrow();
+        long furthest =
+                group.stream().mapToLong(this::callsBehindItsGroup).max().orElseThrow();
         List<WaitNode> worst = group.stream()
                 .filter(node -> callsBehindItsGroup(node) == furthest)
                 .toList();
         return TrainingJob.countNodes(worst.stream().map(WaitNode::process).toList()) == 1 ? worst : List.of();
     }
 
-/**
+    /**
      * A pipeline stops at any stage that waits, and a tensor-parallel group at any rank. So a suspect may be a victim if
      * its pipeline waits for another, or a group in which it does not stand out.
      */
@@ -160,7 +160,8 @@ final class CulpritSelector {
             return 0;
         }
         Lead lead = leads.computeIfAbsent(busiest.communicator(), this::leadOf);
-        // Either count alone can be too high: its other peers may be further on, or the group's ranks differ in their calls.
+        // Either count alone can be too high: its other peers may be further on, or the group's ranks differ in their
+        // calls.
         long inAll = Math.min(node.callsBehind() - lead.callsBehind(), lead.enqueued() - node.enqueued());
         return Math.max(node.callsBehindInBusiest(), inAll);
     }

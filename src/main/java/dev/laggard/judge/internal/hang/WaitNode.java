@@ -81,9 +81,11 @@ final class WaitNode implements Waiter {
                         || 2 * edge.waiters() >= edge.behind().communicator().size());
     }
 
-        /** In all its communicators. */
+    /** In all its communicators. */
     long enqueued() {
-        return process.memberships().stream().mapToLong(CommunicatorRank::enqueuedInAll).sum();
+        return process.memberships().stream()
+                .mapToLong(CommunicatorRank::enqueuedInAll)
+                .sum();
     }
 
     long callsBehind() {

@@ -35,6 +35,7 @@ public final class ExcessProfile {
     }
 
     private final SortedMap<Integer, Site> sites = new TreeMap<>();
+    private final SiteLeads leads = new SiteLeads();
     private double windows;
     private double work;
     private long windowMicros;
@@ -62,6 +63,10 @@ public final class ExcessProfile {
             site.peers += peers;
             site.perMicro += (double) own.count() / windowMicros;
         }
+    }
+
+    public SiteLeads leads() {
+        return leads;
     }
 
     /** The part of the time that it loses by being slower both at its main site and at most others, as a slow GPU is. */

@@ -1,5 +1,6 @@
 package dev.laggard.judge.internal.model;
 
+import dev.laggard.track.internal.CallSite;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -16,8 +17,11 @@ public final class SiteRatios {
     private static final int MAX_AGE = 4;
     /** A minute or two of windows, so that a fault is found long before it is learned. */
     private static final int MEMORY = 32;
-    /** A delay of the host shows at one site, so one site alone says nothing of the GPU. */
+    /** A delay of the host shows at one site, and a slow GPU at this many. Sharded jobs often have just one. */
     private static final int MIN_SITES = 2;
+    /** The log of a ratio that is too much for a GPU, unless another site bears it out. */
+    private static final double MAX_AT_ONE_SITE = 0.8;
+
     /** No speed is read from a site with more doubt than this. */
     private static final double MAX_DOUBT = 0.25;
 
@@ -153,28 +157,40 @@ public final class SiteRatios {
         return Math.max(-most, Math.min(most, site.change())) / (site.windows - MIN_WINDOWS / 2.0);
     }
 
-    /** How much slower than usual its GPU is: what the surest site shows, if no other denies it. NaN if none is sure. */
-    public double slowness() {
+    /**
+     * How much slower than usual its GPU is: what the surest site shows, if no other denies it. NaN if none is sure.
+     *
+     * @param needsTwoSites whether something other than its GPU can lengthen one
+     */
+    public double slowness(boolean needsTwoSites) {
         double shown = Double.NaN;
         double leastDoubt = MAX_DOUBT;
         double most = Double.POSITIVE_INFINITY;
         int current = 0;
+        boolean isNodeArrival = false;
         for (Site site : sites) {
             if (site.counts()) {
                 current++;
+                isNodeArrival |= CallSite.isNodeArrival(site.pair);
                 most = Math.min(most, site.change() + site.doubt());
                 // A reading that is not new would count twice.
                 shown = site.doubt() >= leastDoubt ? shown : site.age == 0 ? site.change() : Double.NaN;
                 leastDoubt = Math.min(leastDoubt, site.doubt());
             }
         }
-        double slowness = current < MIN_SITES ? Double.NaN : Math.min(shown, most);
+        double slowness = current < MIN_SITES && (needsTwoSites || shown > MAX_AT_ONE_SITE || isNodeArrival)
+                ? Double.NaN
+                : Math.min(shown, most);
         return slowness - Math.max(0, Math.min(slowness, data - usualData));
     }
 
     /** Whether it has lately been less than this much slower than its peers at some site, whatever its habit there. */
     public boolean anyShowsUnder(double slowness) {
         return sites.stream().anyMatch(site -> site.age < MAX_AGE && site.mean < slowness);
+    }
+
+    public boolean hasOneSite() {
+        return sites.stream().filter(Site::counts).count() == 1;
     }
 
     /** Whether every site has lately shown at least this slowness, itself or by growing for all. */

@@ -21,6 +21,7 @@ public final class StragglerState {
     private long cutUpToTs;
     private long comparedAt;
     private long hostBoundSince;
+    private long gpuBoundAt;
 
     private @Nullable LostTime stragglerCost;
     private @Nullable LostTime slowdownCost;
@@ -102,6 +103,15 @@ public final class StragglerState {
     /** Whether some ranks had been seen to follow their CPUs more than others by then. */
     public boolean wasHostBoundBy(long time) {
         return hostBoundSince != 0 && hostBoundSince <= time;
+    }
+
+    public void noteGpuBound(long at) {
+        gpuBoundAt = at;
+    }
+
+    /** Whether every GPU has trailed its CPU at some time since then. */
+    public boolean wasGpuBoundSince(long time) {
+        return gpuBoundAt > time;
     }
 
     /** The cost of the straggler incident, for as long as that can reopen. */

@@ -242,6 +242,11 @@ public final class WorkState {
         trailing += ((now ? 1 : 0) - trailing) / (3 * MEMORY);
     }
 
+    /** Whether it has been for several windows. A garbage collection or a warm-up makes one. */
+    public boolean keepsTrailing() {
+        return 9 * trailing > 1;
+    }
+
     /** Whether it is, or has been for much of the last minute or two. A lead outlasts that sign of it. */
     public boolean trails() {
         return trails || 3 * trailing > 1;

@@ -79,34 +79,52 @@ final class CostTest {
         if (main == null ? drifts : hasAnotherCause(main)) {
             return false;
         }
+        // While the job waits for one suspect, another adds little to the loss, but would take its place after a drain.
+        if (job.incidents().isOpen(Kind.STRAGGLERS) && !mayBeALead && shape.isClearlySlowGpu(share)) {
+            return true;
+        }
         // Evidence can begin well before the loss, with a chance delay or as a habit.
         claim = main != null && main.account().loss().beganWellAfter(since) ? main : claim;
         Loss loss = claim.account().loss();
+        // A healthy rank can fall behind for minutes, and the job's pace wanders meanwhile.
+        boolean mayBeALag = !shape.isMoreThanALag();
+        if (mayBeALag && Math.min(share, loss.share()) < FaultShape.MIN_CLEAR_SHARE) {
+            return false;
+        }
+        boolean isSure = isExact && !mayBeALag;
         // A rank with more data has an excess far beyond any loss, and a few slow steps of any cause would convict it.
         boolean mayBeHot =
                 shape.isUneven() && ((claim.part() > 2 && !shape.isSlowGpu()) || share > Claim.MAX_PART * loss.share());
         boolean isLost = isLost(
                 loss,
-                (isExact && !mayBeALead) ? LIKELY_SIGMAS : SURE_SIGMAS,
-                mayBeHot ? 2 * SEVERAL_OCCASIONS : isExact ? FEW_OCCASIONS : SEVERAL_OCCASIONS);
-        // While the job waits for one suspect, another adds little to the loss, but would take its place after a drain.
-        boolean isSecond = job.incidents().isOpen(Kind.STRAGGLERS) && !mayBeALead && shape.isClearlySlowGpu(share);
-        if (isSecond && (!isLost || claim.isOutOfProportion())) {
-            return true;
-        }
+                (isSure && !mayBeALead) ? LIKELY_SIGMAS : SURE_SIGMAS,
+                mayBeHot ? 2 * SEVERAL_OCCASIONS : isSure ? FEW_OCCASIONS : SEVERAL_OCCASIONS);
         return isLost
                 && !loss.beginsWithAHiccup()
-                && (isExact || loss.share() <= MAX_UNSEEN * share)
+                && (isSure || loss.share() <= MAX_UNSEEN * share)
                 && claim.holds()
-                && (main == null || isSecond || isNotAnEarlierLoss(main, since));
+                && (main == null || isNotAnEarlierLoss(main, since));
     }
 
     /** Evidence can begin long after a rank's data grew, storage slowed or CPUs began to drift, so the whole loss is asked. */
     private boolean hasAnotherCause(Claim main) {
         TrainingProcess process = main.shape().process();
         return (main.shape().isUneven() && main.isDueToItsData())
-                || (TreeRoot.includes(process) && main.account().loss().isLikeStorage())
-                || (HostBound.includes(process) && !TrailingHost.canExplain(process, main.account(), job));
+                || (TreeRoot.includes(process) && (main.account().loss().isLikeStorage() || mayShowAnother(main)))
+                || (mayTrail(main) && !new TrailingHost(job, main.account()).canExplain(process));
+    }
+
+    /** The root of a tree looks as late as the latest node below it. */
+    private static boolean mayShowAnother(Claim main) {
+        return !main.standsAlone() && !main.shape().isSlowerOnceAStep();
+    }
+
+    /** As every GPU slows, a rank stops following its CPU, but keeps its place behind the others. */
+    private boolean mayTrail(Claim main) {
+        Loss loss = main.account().loss();
+        boolean drifts = HostBound.includes(main.shape().process())
+                || (!loss.comesInLumps() && job.stragglers().wasHostBoundBy(loss.since()) && HostBound.mayDrift(job));
+        return drifts && !(main.shape().hasLostSpeed() && main.shape().isSlowerOnceAStep());
     }
 
     /** A job that had slowed before the evidence began is slower than its past whoever is suspected. */

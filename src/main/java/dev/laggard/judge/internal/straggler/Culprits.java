@@ -34,7 +34,10 @@ final class Culprits {
     /** The worst process of each. */
     List<LossAccount.Entry> find() {
         List<LossAccount.Entry> plain = aboveThoseThatWait();
-        return plain.isEmpty() ? UnseenWaiting.culprit(job, account).stream().toList() : plain;
+        return plain.isEmpty()
+                ? UnseenWaiting.culprit(job, account).or(new TrailingHost(job, account)::culprit).stream()
+                        .toList()
+                : plain;
     }
 
     private List<LossAccount.Entry> aboveThoseThatWait() {
@@ -80,6 +83,7 @@ final class Culprits {
         return 2 * entry.dataGrowth() < account.loss().share()
                 && !account.isDueToData(other -> other.node() == entry.process().node())
                 && !Victims.mayWaitUnseenForANic(entry.process(), job)
-                && (!account.drifts() || TrailingHost.canExplain(entry.process(), account, job));
+                && (!(account.drifts() || HostBound.mayDrift(job))
+                        || new TrailingHost(job, account).canExplain(entry.process()));
     }
 }

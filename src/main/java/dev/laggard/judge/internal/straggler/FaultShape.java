@@ -14,6 +14,9 @@ record FaultShape(TrainingJob job, TrainingProcess process, Thresholds threshold
     static final double MIN_CLEAR_SHARE = 0.07;
 
     private static final double MIN_CLEAR_SHARE_WITH_DATA = 0.09;
+    /** A CPU that trails can make a delay of less than this, which does not come in every step. */
+    private static final double MIN_SHARE_OF_LUMPS = 0.15;
+
     /** Uneven data alone can make a rank look this much slower at most of its call sites. */
     private static final double MIN_EVEN_WITH_DATA = 0.04;
 
@@ -37,10 +40,12 @@ record FaultShape(TrainingJob job, TrainingProcess process, Thresholds threshold
     /** Whether both its speed and its call sites show a GPU that loses about this share of the time. */
     boolean isClearlySlowGpu(double share) {
         ExcessProfile profile = state().profile();
-        return hasLostSpeed()
-                && profile != null
-                && share >= MIN_CLEAR_SHARE
-                && profile.even() >= Math.max(MIN_CLEAR_SHARE, share / 2);
+        if (profile == null || share < MIN_CLEAR_SHARE || !hasLostSpeed()) {
+            return false;
+        }
+        // Behind a slower GPU its calls are queued, and few of its sites can be compared.
+        return profile.even() >= Math.max(MIN_CLEAR_SHARE, share / 2)
+                || (state().isSlowEverywhere(1) && isSlowerOnceAStep());
     }
 
     /** Whether its excess lies at one place in the step, as far as is known. */
@@ -51,7 +56,7 @@ record FaultShape(TrainingJob job, TrainingProcess process, Thresholds threshold
                 && (profile == null || (2 * profile.even() < share && 2 * profile.lumped(stepMicros()) >= share));
     }
 
-    /** A slow GPU is slow at most call sites, and a slow host loses its time in one long delay. */
+    /** For a rank with no healthy past. Running behind shows at most call sites too, but not at one that comes once a step. */
     boolean looksLikeAFault(double share) {
         ExcessProfile profile = state().profile();
         if (profile == null
@@ -59,11 +64,36 @@ record FaultShape(TrainingJob job, TrainingProcess process, Thresholds threshold
                 || hasTwins(profile)) {
             return false;
         }
+        boolean leads = isSlowerOnceAStep();
+        if (isUneven()) {
+            return (leads && profile.leads().hasOneFactor()) || isBeyondItsData(profile, share);
+        }
+        return leads
+                || (profile.even() >= share / 2 && profile.leads().leadsInLongGaps(stepMicros()))
+                || Math.min(share, profile.lumped(stepMicros())) >= Math.max(MIN_SHARE_OF_LUMPS, share / 3);
+    }
+
+    boolean isSlowerOnceAStep() {
+        ExcessProfile profile = state().profile();
+        return profile != null && profile.leads().leadsOnceAStep(stepMicros());
+    }
+
+    /** Whether its excess shows somewhere that running a little behind its peers cannot bring about. */
+    boolean isMoreThanALag() {
+        ExcessProfile profile = state().profile();
+        return profile == null
+                || hasLostSpeed()
+                || isSlowerOnceAStep()
+                || profile.leads().leadsInLongGaps(stepMicros())
+                || profile.lumped(stepMicros()) >= MIN_CLEAR_SHARE / 2;
+    }
+
+    private boolean isBeyondItsData(ExcessProfile profile, double share) {
         Timesheet.Row all = Timesheet.Row.sum(state().timesheet().rows(0, Long.MAX_VALUE));
         double lumped = profile.lumped(stepMicros()) - all.uneven() / all.span();
         // Between two ranks the bytes are equally uneven for both, and do not show which has more to do.
         double byData = Math.max(MIN_EVEN_WITH_DATA, all.uneven() / all.span() / (job.size() > 2 ? DATA_OVER_EVEN : 1));
-        return profile.even() >= Math.max(isUneven() ? byData : 0, share / 2)
+        return profile.even() >= Math.max(byData, share / 2)
                 || (lumped >= Math.max(MIN_CLEAR_SHARE, share / 3) && !sharesItsDelay(profile));
     }
 
@@ -80,11 +110,10 @@ record FaultShape(TrainingJob job, TrainingProcess process, Thresholds threshold
     /** A group that has more data than others is late as a whole, while a slow host's group waits for it in the all-to-all. */
     private boolean sharesItsDelay(ExcessProfile profile) {
         double own = profile.lumped(stepMicros());
-        return isUneven()
-                && job.processes(other -> other != process).stream()
-                        .map(TrainingProcess::work)
-                        .map(state -> state == null ? null : state.profile())
-                        .anyMatch(other -> other != null && other.lumped(stepMicros()) >= Claim.TWIN * own);
+        return job.processes(other -> other != process).stream()
+                .map(TrainingProcess::work)
+                .map(state -> state == null ? null : state.profile())
+                .anyMatch(other -> other != null && other.lumped(stepMicros()) >= Claim.TWIN * own);
     }
 
     private WorkState state() {

@@ -27,21 +27,32 @@ final class HostBound {
         for (Window.Sample sample : window.samples()) {
             boolean trails = sample.state().hostBound() > usual + MARGIN;
             sample.state().noteTrailing(trails);
-            if (trails) {
+            if (sample.state().keepsTrailing()) {
                 job.stragglers().noteHostBound(window.end());
             }
+        }
+        if (hasEnded(job)) {
+            job.stragglers().noteGpuBound(window.end());
         }
     }
 
     /** Whether every GPU now trails its CPU, in a job whose ranks all have the same work. */
-    static boolean hasEnded(TrainingJob job) {
+    private static boolean hasEnded(TrainingJob job) {
         return job.processes().stream().allMatch(process -> {
             WorkState state = process.work();
-            return state != null
-                    && state.hostBound() < MARGIN / 2
-                    && state.dataExcuse() == null
-                    && process.stage() == TrainingProcess.NO_STAGE;
+            return state != null && state.hostBound() < MARGIN / 2 && hasCommonWork(process);
         });
+    }
+
+    /** Whether some have been seen to, in a job whose ranks all have the same work. */
+    static boolean mayDrift(TrainingJob job) {
+        return job.stragglers().wasHostBoundBy(Long.MAX_VALUE)
+                && job.processes().stream().allMatch(HostBound::hasCommonWork);
+    }
+
+    private static boolean hasCommonWork(TrainingProcess process) {
+        WorkState state = process.work();
+        return state != null && state.dataExcuse() == null && process.stage() == TrainingProcess.NO_STAGE;
     }
 
     /** Whether some rank of the process's node trails. */

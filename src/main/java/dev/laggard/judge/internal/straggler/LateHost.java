@@ -46,6 +46,7 @@ record LateHost(LossAccount.Entry entry, boolean isAlone) {
         boolean stands = !rivals.isEmpty()
                 && areOnTime(rivals, latest)
                 && !account.isDueToData(process -> true)
+                && !(account.loss().isLikeStorage() && HostBound.mayDrift(job))
                 && latest.hasFairPast()
                 && isLasting(latest, account.loss())
                 && explainsTheLoss(job, account, latest, lead(latest, rivals));

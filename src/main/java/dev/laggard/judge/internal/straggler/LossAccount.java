@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Says where a job's lost time went. Every rank's step is longer by the same amount, which the rank spends either at its
@@ -81,6 +82,11 @@ final class LossAccount {
             return Means.sigmasBetween(leads(healthy, other.healthy), leads(slowed, other.slowed));
         }
 
+        /** The same for its gaps during the loss, whatever they were before. */
+        double sigmasAhead(Entry other) {
+            return Means.sigmasBetween(new double[2], leads(slowed, other.slowed));
+        }
+
         private static double[] leads(List<Timesheet.Row> own, List<Timesheet.Row> others) {
             Map<Long, Double> byEnd = new HashMap<>();
             others.forEach(row -> byEnd.put(row.end(), row.gap() / row.span()));
@@ -120,7 +126,8 @@ final class LossAccount {
         this.loss = loss;
         this.roots = TreeRoot.of(job);
         boolean drifted = job.stragglers().wasHostBoundBy(loss.since());
-        List<Timesheet.Row> commonPast = drifted && HostBound.hasEnded(job) ? typicalPast(job) : List.of();
+        List<Timesheet.Row> commonPast =
+                drifted && job.stragglers().wasGpuBoundSince(loss.since()) ? typicalPast(job) : List.of();
         this.drifts = drifted && commonPast.isEmpty();
         for (TrainingProcess process : job.processes()) {
             WorkState state = process.work();
@@ -195,6 +202,11 @@ final class LossAccount {
                 .mapToDouble(Entry::part)
                 .findFirst()
                 .orElse(Double.NaN);
+    }
+
+    @Nullable
+    Entry entry(TrainingProcess process) {
+        return byProcess.get(process);
     }
 
     /** NaN if the process was not measured. */

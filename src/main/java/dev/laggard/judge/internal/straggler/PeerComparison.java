@@ -85,7 +85,7 @@ final class PeerComparison {
             ownPast.add(group, peers, all);
             if (peers.size() > 1) {
                 compare(group, peers, all);
-                new SpeedComparison(group, peers, window, roots, learns).weigh(scale, job.firstSeen());
+                new SpeedComparison(group, peers, window, roots, learns).weigh(scale, job);
             }
         });
         spikes.finish();
@@ -104,6 +104,7 @@ final class PeerComparison {
     private void compare(PeerGroup group, List<Window.Sample> peers, WorkSample all) {
         Reference reference = new Reference(
                 group, peers, Math.max(scale.minExcess(), 2 * group.workNoise().overTime()));
+        Rivals rivals = new Rivals(peers, sample -> reference.includes(sample) && !roots.contains(sample.process()));
         TrainingProcess any = peers.get(0).process();
         Map<Integer, CallSite> queued = Coverage.any(any, Coverage::lacksArrivals) ? all.byPair() : null;
         // A pipeline's stage is late whenever another is slow, and without arrivals that wait cannot be taken off.
@@ -127,6 +128,7 @@ final class PeerComparison {
             ExcessProfile profile = state.reviewProfile();
             if (profile != null) {
                 reference.addTo(profile, sample);
+                rivals.addTo(profile.leads(), sample);
             }
             if (excess.own() > 0) {
                 work.add(new NoiseModel.Observation(state.work(), Readings.ofWork(excess), reference.includes(sample)));

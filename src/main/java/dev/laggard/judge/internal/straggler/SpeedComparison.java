@@ -2,6 +2,7 @@ package dev.laggard.judge.internal.straggler;
 
 import dev.laggard.judge.internal.model.PairHistory;
 import dev.laggard.judge.internal.model.PeerGroup;
+import dev.laggard.judge.internal.model.TrainingJob;
 import dev.laggard.judge.internal.model.TrainingProcess;
 import dev.laggard.judge.internal.stats.Cusum;
 import dev.laggard.judge.internal.stats.NoiseModel;
@@ -56,7 +57,7 @@ final class SpeedComparison {
         this.learns = learns;
     }
 
-    void weigh(Cusum.Scale scale, long jobStart) {
+    void weigh(Cusum.Scale scale, TrainingJob job) {
         Map<Integer, List<Gap>> byPair = new TreeMap<>();
         for (Window.Sample sample : peers) {
             sample.state()
@@ -74,7 +75,7 @@ final class SpeedComparison {
                 + Quantiles.sampled(peers, sample -> sample.state().speed().level())
                         .quantile(LOWER_QUARTILE);
         for (Window.Sample sample : peers) {
-            double slowness = sample.state().ratios().slowness();
+            double slowness = sample.state().ratios().slowness(needsTwoSites(sample.process(), job));
             if (!Double.isNaN(slowness)) {
                 observations.add(observe(sample, slowness, maxLevel));
             }
@@ -86,10 +87,17 @@ final class SpeedComparison {
             if (learns && !sample.state().speed().hasReached(SUSPICIOUS)) {
                 sample.state().ratios().learn();
                 if (sample.state().ratios().unlearnSlowStart()) {
-                    sample.state().speed().beginAt(jobStart);
+                    sample.state().speed().beginAt(job.firstSeen());
                 }
             }
         }
+    }
+
+    /** A CPU that trails, another stage and the nodes below a tree's root can each delay a rank at one site. */
+    private boolean needsTwoSites(TrainingProcess process, TrainingJob job) {
+        return job.stragglers().wasHostBoundBy(window.end())
+                || process.stage() != TrainingProcess.NO_STAGE
+                || roots.contains(process);
     }
 
     private Map<Integer, CallSite> blockingPairs(Window.Sample sample) {

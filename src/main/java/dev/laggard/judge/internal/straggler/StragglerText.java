@@ -48,7 +48,10 @@ final class StragglerText {
                 + switch (worst.measure()) {
                     case SPEED ->
                         " takes " + longer(figures)
-                                + " longer than its peers for its own work, at every place in the step.";
+                                + " longer than its peers for its own work, at "
+                                + (worst.state().ratios().hasOneSite()
+                                        ? "the one place in the step that can be compared."
+                                        : "every place in the step.");
                     case WORK -> " takes " + longer(figures) + " longer than its peers for its own work between calls.";
                     case OWN_PAST ->
                         " takes " + longer(figures)
