@@ -44,10 +44,14 @@ final class HealthyJobs {
         return new Drawn(job, Trouble.NONE);
     }
 
-    private static void drawHabits(RandomJob job) {
+    static void drawNoise(RandomJob job) {
         job.sometimes(0.3, "uneven batches", 0.05, 0.2, job.scenario::unevenBatches);
         job.sometimes(0.3, "GC chance", 0.005, 0.03, job.scenario::gcChance);
         job.sometimes(0.2, "warm-up", 10, 90, job.scenario::warmUp);
+    }
+
+    private static void drawHabits(RandomJob job) {
+        drawNoise(job);
         job.sometimes(0.15, "heartbeat", 30, 60, job.scenario::heartbeat);
         job.sometimes(0.1, "CUDA graphs from", 20, 200, job.scenario::cudaGraphsFrom);
         job.sometimes(0.2, "clock error", -3_600, 3_600, error -> job.scenario.clockError(job.anyNode(), error));

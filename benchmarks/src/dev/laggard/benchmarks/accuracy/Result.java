@@ -76,8 +76,7 @@ record Result(
         methods.forEach(
                 (contender, method) -> scores.put(contender, Score.of(truths, method.finish(simulation.endMicros()))));
         ours.findings().forEach(shown);
-        boolean costed =
-                trial.section() == Section.SLOWDOWNS || (trial.section() == Section.HANGS && trial.holdsGpus());
+        boolean costed = trial.slows() || (trial.section() == Section.HANGS && trial.holdsGpus());
         return new Result(
                 trial,
                 simulation.hangCanBePlaced(),
@@ -142,7 +141,7 @@ record Result(
     }
 
     boolean isCostlySlowdown() {
-        return trial.section() == Section.SLOWDOWNS && share >= MIN_SHARE;
+        return trial.slows() && share >= MIN_SHARE;
     }
 
     /** Wedged GPUs have a target of their own. */
@@ -182,7 +181,7 @@ record Result(
     /** What our detector got wrong, in words; empty if nothing. With CoMMA's defaults, a miss is no mistake. */
     List<String> mistakes() {
         List<String> mistakes = new ArrayList<>();
-        if (trial.section() == Section.HEALTHY) {
+        if (trial.trouble() == Trouble.NONE) {
             count(conduct.stragglers(), "false straggler", mistakes);
             count(conduct.hangs(), "false hang", mistakes);
             count(conduct.falseSlowdowns(), "false JobSlowdown", mistakes);

@@ -14,6 +14,8 @@ enum Section {
     FAST_STALLS(60),
     /** One GPU that is 1% to 10% slow. */
     SENSITIVITY(64),
+    /** The first minutes at real rates of calls: half are healthy, and half slow from the first step. */
+    STARTS(800),
     /** Thirty job-days with no fault and much that looks like one. */
     HEALTHY(195);
 

@@ -34,6 +34,7 @@ final class Tables {
         hangs();
         comparisons();
         sensitivity();
+        starts();
         healthy();
     }
 
@@ -238,6 +239,36 @@ final class Tables {
             if (jobs.size() > 0) {
                 out.row(cells.toArray(String[]::new));
             }
+        }
+    }
+
+    private void starts() {
+        Sample starts = all.of(Section.STARTS, Profile.FULL);
+        Sample slowed = starts.where(Result::isCostlySlowdown);
+        Sample healthy = starts.where(job -> job.trial().trouble() == Trouble.NONE);
+        out.head(
+                "The first minutes, at real rates",
+                "Start",
+                "Jobs",
+                "Innocent nodes",
+                "Recall",
+                "Median",
+                "Cost within 20%");
+        if (starts.size() > 0) {
+            out.row(
+                    "healthy",
+                    String.valueOf(healthy.size()),
+                    format("%.0f", healthy.ours().innocents()),
+                    "-",
+                    "-",
+                    "-");
+            out.row(
+                    "slow by 5% or more from the first step",
+                    String.valueOf(slowed.size()),
+                    format("%.0f", slowed.ours().innocents()),
+                    format("%.3f", slowed.ours().recall()),
+                    format("%.0f s", slowed.ours().delay(0.5)),
+                    format("%.0f%%", slowed.percent(Result::isCostedWell)));
         }
     }
 

@@ -32,6 +32,10 @@ record Target(String name, String pattern, double measured, double limit, boolea
                                     jobs.where(Result::placeable).ours().delay(0.9),
                                     15));
                         case SENSITIVITY -> List.<Target>of();
+                        case STARTS ->
+                            List.of(none(
+                                    "Innocent nodes in the first minutes of jobs at real rates",
+                                    jobs.sum(job -> job.ours().innocents())));
                         case HEALTHY -> healthy(jobs);
                     });
         }

@@ -34,6 +34,11 @@ record Trial(
         return section.hangs();
     }
 
+    /** Whether a machine slows the job. */
+    boolean slows() {
+        return section == Section.SLOWDOWNS || (section == Section.STARTS && trouble != Trouble.NONE);
+    }
+
     int stallTimeoutSeconds() {
         return section == Section.FAST_STALLS ? 10 : 60;
     }

@@ -27,6 +27,7 @@ final class Trials {
             case SENSITIVITY -> Slowdowns.slight(seed, random, maxRanks);
             case HANGS -> Hangs.draw(seed, random, maxRanks);
             case FAST_STALLS -> Hangs.fastStall(random, maxRanks);
+            case STARTS -> Starts.draw(seed, random, maxRanks);
             case HEALTHY -> HealthyJobs.draw(seed, random, maxRanks);
         };
         return drawn.job().trial(section, seed, profile, drawn.trouble());
