@@ -51,6 +51,7 @@ class LookalikesTest {
                 healthy("a short, lucky past long after every GPU slowed", 100_242),
                 healthy("a checkpoint and lost telemetry among steps of minutes", 1_300_121),
                 healthy("lost telemetry in a step of minutes that shows many signs", 1_100_092),
+                healthy("lost telemetry while a step of minutes is taken for one of seconds", 3_300_144),
                 healthy("laps timed by a rank that makes fewer sends", 1_300_138),
                 healthy("a CPU that has drifted between two others, over sockets", 1_300_009),
                 jobWide("slow storage behind a CPU that trails", 1_300_029),

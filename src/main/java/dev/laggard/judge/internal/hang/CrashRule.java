@@ -70,8 +70,13 @@ final class CrashRule implements HangRule {
             long nextHeartbeatsDue = 3 * job.heartbeatInterval() / 2 + Absence.REORDERING;
             long timeout = departures.waveIs(Liveness.EXITED)
                     ? 3 * job.heartbeatIntervalOrAssumed(tick) / 2
-                    : StallTimeouts.of(job, progress, tick).afterSilence();
+                    : Math.max(StallTimeouts.of(job, progress, tick).afterSilence(), longestLull());
             return job.hasEnded() || tick.silenceSince(progress.last()) >= Math.max(nextHeartbeatsDue, timeout);
+        }
+
+        /** In a long step the nodes take turns to show progress, so one that falls silent leaves gaps as long as a lap. */
+        private long longestLull() {
+            return 2 * job.stragglers().pace().recurringLongLap();
         }
 
         private static boolean isSeenToLeaveItsRank(TrainingProcess process) {

@@ -5,6 +5,7 @@ import static dev.laggard.settings.Durations.SECOND;
 import dev.laggard.judge.internal.stats.Quantiles;
 import dev.laggard.track.internal.Lap;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +26,9 @@ public final class PaceHistory {
     private static final long KIND_TIMEOUT = 300 * SECOND;
     /** Until a history is this long, another kind of lap means that a better marker has been found. */
     private static final long SETTLED = 30 * SECOND;
+
+    /** A step of minutes can have a dozen laps. */
+    private static final int RECENT_LAPS = 32;
 
     private static final int BUFFERED_LAPS = 6;
 
@@ -153,6 +157,16 @@ public final class PaceHistory {
                 .mapToLong(TimedLap::micros)
                 .max()
                 .orElse(0);
+    }
+
+    /** The second longest of the recent laps, so that one checkpoint does not count, or 0. */
+    public long recurringLongLap() {
+        return laps.subList(Math.max(0, laps.size() - RECENT_LAPS), laps.size()).stream()
+                .map(TimedLap::micros)
+                .sorted(Comparator.reverseOrder())
+                .skip(1)
+                .findFirst()
+                .orElse(0L);
     }
 
     /** How long laps can be on their way. CoMMA's buffer holds about 30 records, which can be several steps. */
