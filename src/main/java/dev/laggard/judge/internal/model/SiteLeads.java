@@ -3,6 +3,7 @@ package dev.laggard.judge.internal.model;
 import dev.laggard.judge.internal.stats.Quantiles;
 import dev.laggard.track.internal.CallSite;
 import java.util.Arrays;
+import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
@@ -24,8 +25,10 @@ public final class SiteLeads {
     /** The log of how much longer a gap must be, in three windows of four. Tuned on the scorecard, like the rest. */
     private static final double MIN_LEAD = 0.06;
 
-    /** Leads are alike within this factor. */
+    /** Leads are alike within this factor, and gaps differ in length from the next. */
     private static final double ALIKE = 1.35;
+
+    private static final double MIN_LENGTH_RATIO = 2;
 
     /** A lead is constant if its quartiles are within this factor. */
     private static final double CONSTANT = 1.5;
@@ -60,6 +63,11 @@ public final class SiteLeads {
 
         double lostShare() {
             return -Math.expm1(-lead(0.5)) * share;
+        }
+
+        boolean isLongerButAlike(Site other) {
+            double ratio = lead(0.5) / other.lead(0.5);
+            return share / count >= MIN_LENGTH_RATIO * other.share / other.count && Math.max(ratio, 1 / ratio) <= ALIKE;
         }
 
         /** A slow GPU's lead is a factor, where a rank that waits unseen or has more data varies with that. */
@@ -97,6 +105,12 @@ public final class SiteLeads {
         return sites.values().stream()
                 .filter(Site::isSlower)
                 .anyMatch(site -> site.lostShare() * windowMicros / site.count >= MAX_LAG * stepMicros);
+    }
+
+    /** Whether a short gap and a long one are longer by the same factor. Running behind adds the same time to both. */
+    public boolean growsWithTheWork() {
+        List<Site> constant = sites.values().stream().filter(Site::isConstant).toList();
+        return constant.stream().anyMatch(one -> constant.stream().anyMatch(other -> one.isLongerButAlike(other)));
     }
 
     /** Whether three sites show the same factor. More data lengthens each site by another. */

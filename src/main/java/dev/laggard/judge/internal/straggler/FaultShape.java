@@ -56,7 +56,7 @@ record FaultShape(TrainingJob job, TrainingProcess process, Thresholds threshold
                 && (profile == null || (2 * profile.even() < share && 2 * profile.lumped(stepMicros()) >= share));
     }
 
-    /** For a rank with no healthy past. Running behind shows at most call sites too, but not at one that comes once a step. */
+    /** For a rank with no healthy past. A slow GPU is slow at most call sites, and a slow host loses its time at one. */
     boolean looksLikeAFault(double share) {
         ExcessProfile profile = state().profile();
         if (profile == null
@@ -69,7 +69,7 @@ record FaultShape(TrainingJob job, TrainingProcess process, Thresholds threshold
             return (leads && profile.leads().hasOneFactor()) || isBeyondItsData(profile, share);
         }
         return leads
-                || (profile.even() >= share / 2 && profile.leads().leadsInLongGaps(stepMicros()))
+                || (profile.even() >= share / 2 && (!mayTrailInARing() || leadsInProportion(profile)))
                 || Math.min(share, profile.lumped(stepMicros())) >= Math.max(MIN_SHARE_OF_LUMPS, share / 3);
     }
 
@@ -84,8 +84,19 @@ record FaultShape(TrainingJob job, TrainingProcess process, Thresholds threshold
         return profile == null
                 || hasLostSpeed()
                 || isSlowerOnceAStep()
-                || profile.leads().leadsInLongGaps(stepMicros())
+                || leadsInProportion(profile)
+                || (isSlowGpu() && !mayTrailInARing())
                 || profile.lumped(stepMicros()) >= MIN_CLEAR_SHARE / 2;
+    }
+
+    /** Sends that overlap compute, as in ring attention, make a rank that trails look slow at most of its call sites. */
+    private boolean mayTrailInARing() {
+        return process.makesSends();
+    }
+
+    /** A throttled GPU may be no slower in its optimizer, which waits for memory. */
+    private boolean leadsInProportion(ExcessProfile profile) {
+        return profile.leads().leadsInLongGaps(stepMicros()) || profile.leads().growsWithTheWork();
     }
 
     private boolean isBeyondItsData(ExcessProfile profile, double share) {

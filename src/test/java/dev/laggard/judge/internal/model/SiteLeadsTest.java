@@ -54,6 +54,20 @@ class SiteLeadsTest {
     }
 
     @Test
+    void aSlowGpuLengthensShortAndLongGapsByOneFactorThoughItsOptimizerIsLevel() {
+        steps(12, new Gaps(2, 180, 1_950, 1_500), new Gaps(3, 180, 7_800, 6_000), optimizer(50_000));
+
+        assertThat(leads.growsWithTheWork()).isTrue();
+    }
+
+    @Test
+    void runningBehindAddsTheSameTimeToShortAndLongGaps() {
+        steps(12, new Gaps(2, 180, 3_000, 1_500), new Gaps(3, 180, 7_500, 6_000), new Gaps(4, 60, 3_100, 1_600));
+
+        assertThat(leads.growsWithTheWork()).isFalse();
+    }
+
+    @Test
     void theLongGapsOfAWarmUpAreNoLead() {
         steps(4, optimizer(1_500_000));
         steps(4, optimizer(50_000));
