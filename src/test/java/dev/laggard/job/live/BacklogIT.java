@@ -30,7 +30,9 @@ class BacklogIT {
 
     private static final int STOPPED_AT = 60;
     private static final int SECONDS = STOPPED_AT + 3_600;
-    private static final long STEP_MILLIS = 4_000;
+        /** Arrivals are rounded up to this. With the agents' 5 s it must stay well under {@code max-gap}, 8 s. */
+    private static final long STEP_MILLIS = 1_000;
+
 
     private final Instant start = Instant.now().truncatedTo(ChronoUnit.SECONDS).minusSeconds(SECONDS);
     private final BrokerClock clock = new BrokerClock(Duration.ofSeconds(SECONDS + 600));
@@ -64,7 +66,7 @@ class BacklogIT {
                 }
             }
             append(log.from(stop), broker);
-            clock.set(System.currentTimeMillis());
+            clock.catchUp();
 
             for (String mode : MODES) {
                 try (var job = start(mode, mode, broker)) {
