@@ -27,6 +27,9 @@ import java.util.Set;
  * group is kept, and none if that leaves more than one node.
  */
 final class CulpritSelector {
+    /** More machines than this do not stall at one moment, several ranks on each. They wait for something that is not counted. */
+    private static final int MAX_NODES = 2;
+
     /** Of the foremost rank of a group. */
     private record Lead(long callsBehind, long enqueued) {}
 
@@ -45,10 +48,11 @@ final class CulpritSelector {
         // Whole nodes that are behind together are a group whose calls go unrecorded, as all-to-all is under DeepEP.
         // Even one may be a stage that waits for a send which is stuck in the fabric.
         List<TrainingProcess> culprits = selection.culprits();
-        boolean mayBeVictims = selection.shape() == Shape.CHAIN
-                && fillTheirNodes(culprits)
-                && (TrainingJob.countNodes(culprits) > 1
-                        || culprits.stream().allMatch(TrainingProcess::sendsToOtherNodes));
+        int nodes = TrainingJob.countNodes(culprits);
+        boolean areWholeNodes = fillTheirNodes(culprits)
+                && (nodes > 1 || culprits.stream().allMatch(TrainingProcess::sendsToOtherNodes));
+        boolean areTooMany = nodes > MAX_NODES && culprits.size() > nodes;
+        boolean mayBeVictims = selection.shape() == Shape.CHAIN && (areWholeNodes || areTooMany);
         return mayBeVictims ? selection.ambiguous() : selection;
     }
 
