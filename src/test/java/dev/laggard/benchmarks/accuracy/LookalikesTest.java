@@ -26,6 +26,10 @@ class LookalikesTest {
         return named(name, Trials.draw(Section.SLOWDOWNS, seed, 64, Profile.FULL));
     }
 
+    private static Named<Trial> withDefaults(String name, Section section, long seed) {
+        return named(name + ", with CoMMA's defaults", Trials.draw(section, seed, 64, Profile.DEFAULT));
+    }
+
     static Stream<Named<Trial>> noStragglerIsAtFault() {
         return Stream.of(
                 healthy("a slowdown of all that shows more in one pipeline stage", 100_082),
@@ -108,6 +112,10 @@ class LookalikesTest {
                 beforeAHang("a CPU that a garbage collection has left behind", 700_038),
                 jobWide("slow storage after a CPU has drifted behind", 100_044),
                 jobWide("slow storage over sockets", 100_081),
+                jobWide("slow storage that hit one of two nodes four times", 3_700_067),
+                withDefaults("slow storage where the CPUs set the pace", Section.JOB_WIDE, 100_044),
+                withDefaults("slow storage that leaves one CPU last", Section.JOB_WIDE, 100_237),
+                withDefaults("a pipeline that has made too few sends to show what is timed", Section.HANGS, 3_300_256),
                 jobWide("small delays that began when every GPU slowed", 100_151));
     }
 
@@ -148,6 +156,19 @@ class LookalikesTest {
                 slowed("a rank with more data, as another's first burst begins", 300_413),
                 slowed("the root of a tree above a slow host", 3_100_050),
                 slowed("the root of a tree with one call site to compare", 900_103),
+                slowed("a rank whose split from a slow host is too small to record", 3_300_207),
+                slowed("an all-to-all group that runs behind from the start", 3_300_081),
+                slowed("one of two peers in a later stage than a slow GPU", 1_700_244),
+                slowed("the stage that waits for a NIC before its links are found slow", 3_700_021),
+                beforeAHang("most of a stage, a step behind when the fabric hangs", 3_700_342),
+                named(
+                        "the rank at a slow GPU's place in another stage",
+                        Trials.draw(Section.STARTS, 3_300_735, 64, Profile.FULL)),
+                withDefaults("the sender to a slow GPU over sockets", Section.SLOWDOWNS, 100_346),
+                withDefaults("ranks that wait for a slow NIC at their one call site", Section.SLOWDOWNS, 100_022),
+                withDefaults("a later stage just after the communicators were rebuilt", Section.SLOWDOWNS, 3_300_024),
+                withDefaults("pairs whose uneven exchanges are untimed", Section.SLOWDOWNS, 100_302),
+                withDefaults("a rank that is last after a slow host has recovered", Section.SLOWDOWNS, 100_140),
                 slowed("a rank that trails through a stage's gradient buckets from the start", 3_100_592),
                 slowed("two ranks that send for their node under a tree", 2_700_237),
                 slowed("the neighbour of a slow GPU in an unrecorded all-to-all", 300_309));
@@ -202,6 +223,7 @@ class LookalikesTest {
                 slowed("a slow host that empties its queue in a job of one stream", 1_500_308),
                 beforeAHang("a stall as a pipeline's step ends", 2_100_035),
                 slowed("both nodes of one stage", 1_300_524),
+                slowed("a sharded node that is nearly as slow as the one it waits for", 300_243),
                 slowed("a slow node of two whose windows are noisy alike", 1_300_014));
     }
 

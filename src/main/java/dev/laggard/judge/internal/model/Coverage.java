@@ -85,8 +85,12 @@ public final class Coverage {
 
     public static boolean missesReceives(CommunicatorRank member) {
         Usage usage = member.usage();
+        return usage != null && usage.sends() >= MIN_SENDS && mayMissReceives(member);
+    }
+
+    private static boolean mayMissReceives(CommunicatorRank member) {
+        Usage usage = member.usage();
         return usage != null
-                && usage.sends() >= MIN_SENDS
                 && 2 * usage.timedReceives() < usage.sends() - usage.untimedSends()
                 && PipelineStages.isStage(member);
     }
@@ -97,6 +101,11 @@ public final class Coverage {
      */
     public static boolean mayOverstate(TrainingProcess process, double share) {
         return share < MIN_CLEAR_SUM_OF_WAITS && Profiler.of(process.source()) == Profiler.TERSE_INSPECTOR;
+    }
+
+    /** Whether its sends are untimed, so that they may be an all-to-all whose uneven data does not show. */
+    public static boolean hidesItsData(CommunicatorRank member) {
+        return isUntimed(member) && !member.sendPeers().isEmpty();
     }
 
     /** Whether any of its open communicators is so. */
@@ -116,7 +125,8 @@ public final class Coverage {
 
     /** Waiting that has no timed record looks like work. Within one node it still points at the right machine. */
     public static boolean mayHaveWaitedUnseen(TrainingProcess process) {
-        if (any(process, Coverage::hidesWaiting)) {
+        // Closed communicators count too, since those that replace them have shown nothing yet.
+        if (process.memberships().stream().anyMatch(Coverage::hidesWaiting)) {
             return true;
         }
         // Without pids or heartbeats, one process's communicators look like several processes.
@@ -132,6 +142,18 @@ public final class Coverage {
         if (isUntimed(member)) {
             return member.communicator().spansNodes() || PipelineStages.isAllToAll(member);
         }
-        return member.communicator().spansNodes() && missesReceives(member);
+        // A new communicator has made too few sends to tell, so the process's earlier ones must speak for it.
+        return member.communicator().spansNodes()
+                && (missesReceives(member) || (mayMissReceives(member) && !hasTimedReceives(member.process())));
+    }
+
+    private static boolean hasTimedReceives(TrainingProcess process) {
+        return process.memberships().stream().anyMatch(member -> {
+            Usage usage = member.usage();
+            return usage != null
+                    && usage.timedReceives() > 0
+                    && PipelineStages.isStage(member)
+                    && !mayMissReceives(member);
+        });
     }
 }

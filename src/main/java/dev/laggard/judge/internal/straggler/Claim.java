@@ -16,6 +16,9 @@ record Claim(FaultShape shape, LossAccount account) {
     private static final double OF_A_NEIGHBOUR = 0.65;
     /** A rank with this part of the loss, and a quarter of the suspect's, does not just wait. */
     private static final double MAX_WAITING = 0.5;
+    /** Ranks that wait for a slow group have no more than this part, since their calls are no longer hidden. */
+    private static final double WAITING_FOR_A_GROUP = -0.5;
+
     /** Slack in the job can hide most of an excess, but a loss this many times smaller is the wandering of its pace. */
     static final double MAX_PART = 7;
     /** Noise that hits all ranks can give one of them the loss of fewer windows than this, and a part of that of a few more. */
@@ -40,9 +43,37 @@ record Claim(FaultShape shape, LossAccount account) {
                 && !isOutdone()
                 && !account.isDueToData(other -> account.part(other) >= TWIN * part || standsIn(other))
                 && !hasAnInnocentTwin()
+                && !mayRunBehind()
                 && (othersOnlyWait() || (shape.hasLostSpeed() && !shape.isUneven()))
                 && (shape.isSlowGpu()
                         || account.occasions(process()) >= (part >= TWIN ? MIN_OCCASIONS : MIN_OCCASIONS_FOR_A_PART));
+    }
+
+    /** Whether its whole all-to-all group has its part, with no sign that their GPUs are slow or that the others only wait. */
+    boolean mayRunBehind() {
+        // Against a small loss, a little drift makes any part look great.
+        boolean othersWait = account.waitingPart(process()) <= WAITING_FOR_A_GROUP
+                && account.loss().share() >= FaultShape.MIN_CLEAR_SHARE;
+        return !shape.hasLostSpeed()
+                && !shape.isEvenlySlowBy(
+                        Math.max(FaultShape.MIN_CLEAR_SHARE, account.loss().share()) / 2)
+                && !othersWait
+                && AllToAllGroup.of(process()).shares(part(), account::part);
+    }
+
+    /** Without the GPUs' arrivals, nothing shows that the CPUs set the pace, and that slow storage has left one behind. */
+    boolean mayTrailUnseen() {
+        return account.loss().isLikeStorage()
+                && !shape.hasLostSpeed()
+                && Coverage.any(process(), Coverage::lacksArrivals);
+    }
+
+    /** Where splits can be too small to record, one rank may wait unseen for a slow host, and look just like it. */
+    boolean mayWaitForItsTwin() {
+        return shape.isUneven()
+                && shape.hasOneDelay()
+                && hasAnInnocentTwin()
+                && !(account.greatestPart(other -> other != process() && isOnItsNode(other)) >= TWIN * part());
     }
 
     /** Under a tree, a rank's sends wait for every GPU of its node. */

@@ -44,6 +44,7 @@ final class CostTest {
     private static final int MIN_PAST_OF_A_STAGE = 10;
     private static final long MAX_LAP_OF_A_STAGE = 20 * SECOND;
     private static final long LINK_WINDOW = 10 * SECOND;
+    private static final long TOGETHER = 10 * SECOND;
     private static final long SETTLING = 80 * SECOND;
 
     private final TrainingJob job;
@@ -72,15 +73,19 @@ final class CostTest {
         if (claim == null) {
             return !mayBeALead
                     && !Coverage.mayOverstate(process, share)
+                    && !Coverage.any(process, Coverage::hidesItsData)
                     && mustDoWithoutPast(since)
-                    && shape.looksLikeAFault(share);
+                    && shape.looksLikeAFault(share)
+                    && !hasLaterCause(process);
         }
         Claim main = claimToMainLoss(process);
         if (main == null ? drifts : hasAnotherCause(main)) {
             return false;
         }
         // While the job waits for one suspect, another adds little to the loss, but would take its place after a drain.
-        if (job.incidents().isOpen(Kind.STRAGGLERS) && !mayBeALead && shape.isClearlySlowGpu(share)) {
+        if (job.incidents().isOpen(Kind.STRAGGLERS)
+                && !mayBeALead
+                && (shape.isClearlySlowGpu(share) || slowedWithTheJob(main, since))) {
             return true;
         }
         // Evidence can begin well before the loss, with a chance delay or as a habit.
@@ -106,10 +111,27 @@ final class CostTest {
                 && (main == null || isNotAnEarlierLoss(main, since));
     }
 
+    /** A whole node that turns slow later may only be settling after another's fault. */
+    private static boolean slowedWithTheJob(@Nullable Claim main, long since) {
+        return main != null
+                && Math.abs(main.account().loss().since() - since) <= TOGETHER
+                && main.shape().isClearlySlowNode();
+    }
+
+    /** A habit shows more as the whole job slows. */
+    private boolean hasLaterCause(TrainingProcess process) {
+        Claim main = claimToMainLoss(process);
+        return main != null
+                && main.account().loss().goesOn(job)
+                && !main.account().loss().comesInLumps()
+                && !main.holds();
+    }
+
     /** Evidence can begin long after a rank's data grew, storage slowed or CPUs began to drift, so the whole loss is asked. */
     private boolean hasAnotherCause(Claim main) {
         TrainingProcess process = main.shape().process();
         return (main.shape().isUneven() && main.isDueToItsData())
+                || main.mayTrailUnseen()
                 || (TreeRoot.includes(process) && (main.account().loss().isLikeStorage() || mayShowAnother(main)))
                 || (mayTrail(main) && !new TrailingHost(job, main.account()).canExplain(process));
     }
@@ -190,7 +212,7 @@ final class CostTest {
         }
         // A link's evidence is dated from the start of a window that the fault may only have grazed.
         Loss main = mainLoss();
-        return isLost(loss, SIGMAS_FOR_LINKS, SEVERAL_OCCASIONS)
+        return (isLost(loss, SIGMAS_FOR_LINKS, SEVERAL_OCCASIONS) && loss.goesOn(job))
                 || (main != null && main.since() >= since && main.since() - since <= LINK_WINDOW);
     }
 
@@ -208,6 +230,12 @@ final class CostTest {
         Claim claim = claim(process, since);
         claim = claim == null ? claimToMainLoss(process) : claim;
         return claim == null || (claim.standsAlone() && !claim.isDueToItsData());
+    }
+
+    /** Whether the job's main loss looks like slow storage, which leaves some CPU last. */
+    boolean isLikeStorage() {
+        Loss main = mainLoss();
+        return main != null && main.isLikeStorage();
     }
 
     /** Whether the account speaks against a suspect that has returned, whose cost needs no new proof. */

@@ -1,5 +1,6 @@
 package dev.laggard.judge.internal.straggler;
 
+import dev.laggard.judge.internal.model.Thresholds;
 import dev.laggard.judge.internal.model.TrainingJob;
 import dev.laggard.judge.internal.stats.Occasions;
 import java.util.List;
@@ -20,13 +21,17 @@ final class Culprits {
     /** Garbage collections and slow storage hit all ranks. By chance they can give one most of a loss, but not this much. */
     private static final double MIN_PART_OF_UNEVEN_DELAYS = 0.8;
 
+    /** Slow storage delays any node, so the odds must be this long against so many delays all falling on one. */
+    private static final double MIN_ODDS = 100;
     /** A node with this many times fewer windows than a suspect is no witness that the others waited. */
     private static final int MAX_UNWITNESSED = 3;
 
     private final TrainingJob job;
     private final LossAccount account;
+    private final Thresholds thresholds;
 
-    Culprits(TrainingJob job, LossAccount account) {
+    Culprits(TrainingJob job, LossAccount account, Thresholds thresholds) {
+        this.thresholds = thresholds;
         this.job = job;
         this.account = account;
     }
@@ -72,6 +77,7 @@ final class Culprits {
                 && MAX_UNWITNESSED * waiting.slowed().size() >= entry.slowed().size()
                 && occasions >= Loss.CLEAR_OCCASIONS
                 && (!mayHitAll || entry.part() >= MIN_PART_OF_UNEVEN_DELAYS)
+                && (!loss.isLikeStorage() || Math.pow(job.nodeCount(), occasions - 1) >= MIN_ODDS)
                 // As every GPU slows, a few heavy batches can fall on one rank.
                 && (!areFew || waiting.part() <= LossAccount.MAX_WAITING_PART)
                 && (account.sigmas(entry) >= LAG_SIGMAS
@@ -80,7 +86,11 @@ final class Culprits {
     }
 
     private boolean hasNoExcuse(LossAccount.Entry entry) {
-        return 2 * entry.dataGrowth() < account.loss().share()
+        Claim claim = new Claim(new FaultShape(job, entry.process(), thresholds), account);
+        return !claim.mayRunBehind()
+                && !claim.mayTrailUnseen()
+                && !claim.mayWaitForItsTwin()
+                && 2 * entry.dataGrowth() < account.loss().share()
                 && !account.isDueToData(other -> other.node() == entry.process().node())
                 && !Victims.mayWaitUnseenForANic(entry.process(), job)
                 && (!(account.drifts() || HostBound.mayDrift(job))

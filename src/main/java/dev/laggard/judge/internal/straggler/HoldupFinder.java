@@ -85,7 +85,7 @@ final class HoldupFinder {
     }
 
     private void review(LossAccount account) {
-        List<LossAccount.Entry> culprits = new Culprits(job, account).find();
+        List<LossAccount.Entry> culprits = new Culprits(job, account, thresholds).find();
         for (LossAccount.Entry entry : culprits) {
             TrainingProcess process = entry.process();
             double neighbours = account.greatestPart(other -> other != process && other.node() == process.node());

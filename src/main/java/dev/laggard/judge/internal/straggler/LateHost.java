@@ -2,6 +2,7 @@ package dev.laggard.judge.internal.straggler;
 
 import static dev.laggard.settings.Durations.SECOND;
 
+import dev.laggard.judge.internal.model.Coverage;
 import dev.laggard.judge.internal.model.Node;
 import dev.laggard.judge.internal.model.Timesheet;
 import dev.laggard.judge.internal.model.TrainingJob;
@@ -46,7 +47,8 @@ record LateHost(LossAccount.Entry entry, boolean isAlone) {
         boolean stands = !rivals.isEmpty()
                 && areOnTime(rivals, latest)
                 && !account.isDueToData(process -> true)
-                && !(account.loss().isLikeStorage() && HostBound.mayDrift(job))
+                && !(account.loss().isLikeStorage()
+                        && (HostBound.mayDrift(job) || Coverage.any(latest.process(), Coverage::lacksArrivals)))
                 && latest.hasFairPast()
                 && isLasting(latest, account.loss())
                 && explainsTheLoss(job, account, latest, lead(latest, rivals));

@@ -34,7 +34,7 @@ final class LatenessCost {
         }
         boolean drifts = HostBound.includes(process);
         if (Coverage.any(process, Coverage::lacksArrivals)) {
-            return pace.slowedBy(lateness, drifts ? 1 : MIN_SEEN_OF_LOSS);
+            return pace.slowedBy(lateness, drifts ? 1 : MIN_SEEN_OF_LOSS) && !cost.isLikeStorage();
         }
         double share = lateness.figures().lostShare();
         return pace.slowedBy(lateness, 1)

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param healthyFrom the start of the laps that {@code healthy} is the pace of
  * @param micros the length of the laps since then
  * @param share the part of that which was lost
- * @param earlyShare the same for the first half of them
+ * @param earlyShare the same for the first half of them, or the first {@link #MAX_EARLY_LAPS}
  * @param beginsWithAHiccup whether that is one slow lap, such as a garbage collection, and a run of them comes only later
  * @param medianShare the same for the median lap
  * @param sigmas how far the share is beyond chance, taking each lap to be an independent draw
@@ -43,6 +43,8 @@ record Loss(
     static final int BASELINE_LAPS = 48;
 
     private static final int MIN_BASELINE_LAPS = 4;
+    /** Old evidence has lasted for many laps, of which half would reach into a loss that began long after it. */
+    private static final int MAX_EARLY_LAPS = 20;
     /** Real steps vary by this part, however even a few of them are. */
     private static final double MIN_SPREAD = 0.01;
     /** A median varies this many times as much as a mean. */
@@ -159,7 +161,7 @@ record Loss(
                 after.size(),
                 micros,
                 share,
-                healthy.shareLostIn(after.subList(0, (after.size() + 1) / 2)),
+                healthy.shareLostIn(after.subList(0, Math.min(MAX_EARLY_LAPS, (after.size() + 1) / 2))),
                 beginsWithAHiccup(lost),
                 1
                         - healthy.microsPerCall()

@@ -124,9 +124,9 @@ final class SlowLinkRule {
             return null;
         }
         SlowNode.Case suspect = LinkText.socketNic(process, ends(process).out());
-        // CPUs that drift apart can leave one rank between two others for long, so there must be a loss of pace to see.
-        boolean hasPast = isKnown(process.node()) || Loss.since(job, tick.thresholds(), suspect.since()) != null;
-        return hasPast && costsTime(suspect) ? suspect : null;
+        // Noise can leave one rank between two late ones for long, so the job must have clearly lost time in its calls.
+        boolean hasLoss = isKnown(process.node()) || SocketLinks.lostTimeInCalls(job, tick.thresholds(), process);
+        return hasLoss && costsTime(suspect) ? suspect : null;
     }
 
     private void collectEdges() {

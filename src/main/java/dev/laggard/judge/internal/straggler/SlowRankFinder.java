@@ -118,7 +118,8 @@ final class SlowRankFinder {
                             process,
                             Coverage.any(process, Coverage::lacksArrivals),
                             () -> latenessCost.passes(process, lateness))
-                    && !hasRecovered) {
+                    && !hasRecovered
+                    && (wasNamedLately(process) || latenessCost.passes(process, lateness))) {
                 found.add(SlowRank.of(process, SlowRank.Measure.LATENESS, lateness));
             }
         }

@@ -29,7 +29,8 @@ import java.util.stream.Collectors;
  *   <li>it has a {@link CommonExcess}, which belongs to the program.
  * </ol>
  *
- * <p>A rank with a {@link Holdup} is neither a victim nor common. The last two are reported as a slowdown that cannot be placed.
+ * <p>The last two are reported as a slowdown that cannot be placed. A rank with a {@link Holdup} is never common, and is a
+ * victim only of another pipeline stage.
  */
 final class SlowRankRule {
     /** A rank that was explained by another needs fresh evidence for this long, or this many steps. */
@@ -53,11 +54,12 @@ final class SlowRankRule {
             return new Outcome(List.of(), List.of());
         }
         Victims victims = new Victims(job);
-        found.stream().filter(victims::includes).forEach(rank -> rank.state().noteExplained(rank.lastSlowAt()));
+        List<SlowRank> explained = found.stream().filter(victims::includes).toList();
+        explained.forEach(rank -> rank.state().noteExplained(rank.lastSlowAt()));
         // A victim's evidence outlasts its culprit's by a few windows, so it must go on well beyond that.
         long afterwards = Math.max(AFTERWARDS, AFTERWARDS_STEPS * job.stepMicros());
         Map<Boolean, List<SlowRank>> byWaitedUnseen = found.stream()
-                .filter(rank -> rank.isHoldup()
+                .filter(rank -> (rank.isHoldup() && !explained.contains(rank))
                         || rank.lastSlowAt() - rank.state().explainedAt() > (rank.isNamedIn(job) ? 0 : afterwards))
                 .collect(Collectors.partitioningBy(
                         rank -> !rank.needsNoTimedWaits() && Coverage.mayHaveWaitedUnseen(rank.process())));
@@ -151,12 +153,11 @@ final class SlowRankRule {
                                         && other.sharesDelaysWith(Objects.requireNonNull(worst.spikes())));
             case STRETCH, LATENESS -> !Coverage.showsOnlyItsNode(worst.process());
             case SPEED ->
-                !Coverage.showsOnlyItsNode(worst.process())
-                        || (worst.state().showsOwnArrivals()
-                                && neighbours.stream()
-                                        .allMatch(other -> !other.speed().isConfirmed()
-                                                && Victims.ALIKE * other.speed().level()
-                                                        < worst.figures().excess()));
+                (!Coverage.showsOnlyItsNode(worst.process()) || worst.state().showsOwnArrivals())
+                        && neighbours.stream()
+                                .allMatch(other -> !other.speed().isConfirmed()
+                                        && Victims.ALIKE * other.speed().level()
+                                                < worst.figures().excess());
             case WORK ->
                 neighbours.stream()
                         .allMatch(

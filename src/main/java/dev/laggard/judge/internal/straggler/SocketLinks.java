@@ -3,6 +3,7 @@ package dev.laggard.judge.internal.straggler;
 import dev.laggard.judge.internal.model.Coverage;
 import dev.laggard.judge.internal.model.Thresholds;
 import dev.laggard.judge.internal.model.TrainingJob;
+import dev.laggard.judge.internal.model.TrainingProcess;
 import dev.laggard.verdict.Suspect;
 import java.util.List;
 
@@ -27,6 +28,13 @@ final class SocketLinks {
         this.timeWentIntoCalls = LinkEdge.haveAProcessInCommon(rising) && noWorkHasGrown();
     }
 
+    /** Whether the job has clearly slowed, and most ranks on other nodes than this process's only wait. */
+    static boolean lostTimeInCalls(TrainingJob job, Thresholds thresholds, TrainingProcess process) {
+        Loss loss = Loss.clear(job, thresholds);
+        LossAccount account = loss == null || !loss.goesOn(job) ? null : new LossAccount(job, loss);
+        return account != null && (account.entries().isEmpty() || account.waitingPart(process) <= MAX_PART);
+    }
+
     /** Whether the job has clearly slowed just as these links did, while every rank only waits. */
     private boolean noWorkHasGrown() {
         Loss loss = Loss.clear(job, thresholds);
@@ -37,8 +45,9 @@ final class SocketLinks {
                         .anyMatch(link -> link.isSlow() && Math.abs(link.since() - loss.since()) > 2 * link.window())) {
             return false;
         }
-        // A rank's work is unknown while CoMMA gives up timing its calls.
-        if (!job.processes(process -> Coverage.any(process, member -> member.reclaimedAt() > loss.since()))
+        // A rank's work is unknown without its GPU's arrivals, and while CoMMA gives up timing its calls.
+        if (!job.processes(process -> Coverage.any(
+                        process, member -> Coverage.lacksArrivals(member) || member.reclaimedAt() > loss.since()))
                 .isEmpty()) {
             return false;
         }

@@ -22,6 +22,9 @@ final class SocketNics {
     /** This part of a job's links is taken to wait for nobody. */
     private static final double QUICKEST = 0.1;
 
+    /** Links that one slow NIC holds back are within this factor of its quickest. */
+    private static final double ALIKE = 1.5;
+
     private record Rated(LinkState link, double ratio) {
         Rated quicker(Rated other) {
             return other.ratio < ratio ? other : this;
@@ -79,10 +82,11 @@ final class SocketNics {
                 .orElse(null);
     }
 
-    /** Between just two nodes, nothing tells at which end a slow NIC is. */
+    /** Between just two nodes, nothing tells at which end a slow NIC is. Far slower links show only waiting. */
     private static boolean hasSeveralPeers(TrainingProcess process, List<LinkEdge> edges) {
         return TrainingJob.countNodes(edges.stream()
-                        .filter(edge -> edge.touches(process))
+                        .filter(edge -> edge.touches(process)
+                                && edge.link().cost() <= ALIKE * floor(process).cost())
                         .map(edge -> edge.otherEnd(process))
                         .toList())
                 > 1;

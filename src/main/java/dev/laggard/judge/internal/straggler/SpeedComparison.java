@@ -1,5 +1,6 @@
 package dev.laggard.judge.internal.straggler;
 
+import dev.laggard.judge.internal.model.Coverage;
 import dev.laggard.judge.internal.model.PairHistory;
 import dev.laggard.judge.internal.model.PeerGroup;
 import dev.laggard.judge.internal.model.TrainingJob;
@@ -93,11 +94,12 @@ final class SpeedComparison {
         }
     }
 
-    /** A CPU that trails, another stage and the nodes below a tree's root can each delay a rank at one site. */
+    /** A CPU that trails, another stage, the nodes below a tree's root and an untimed call can each delay a rank at one site. */
     private boolean needsTwoSites(TrainingProcess process, TrainingJob job) {
         return job.stragglers().wasHostBoundBy(window.end())
                 || process.stage() != TrainingProcess.NO_STAGE
-                || roots.contains(process);
+                || roots.contains(process)
+                || Coverage.any(process, member -> Coverage.lacksArrivals(member) || Coverage.isUntimed(member));
     }
 
     private Map<Integer, CallSite> blockingPairs(Window.Sample sample) {

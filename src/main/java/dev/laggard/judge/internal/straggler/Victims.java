@@ -3,7 +3,10 @@ package dev.laggard.judge.internal.straggler;
 import dev.laggard.judge.internal.model.Communicator;
 import dev.laggard.judge.internal.model.CommunicatorRank;
 import dev.laggard.judge.internal.model.Coverage;
+import dev.laggard.judge.internal.model.ExcessProfile;
+import dev.laggard.judge.internal.model.LinkState;
 import dev.laggard.judge.internal.model.Node;
+import dev.laggard.judge.internal.model.PipelineStages;
 import dev.laggard.judge.internal.model.SlowNode;
 import dev.laggard.judge.internal.model.TrainingJob;
 import dev.laggard.judge.internal.model.TrainingProcess;
@@ -18,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Tells which slow ranks may only be held up by another's fault. */
@@ -45,7 +49,36 @@ final class Victims {
     }
 
     boolean includes(SlowRank rank) {
-        return !rank.isHoldup() && (isExplained(rank) || mayBeWaiting(rank) || mayWaitUnseen(rank));
+        return mayWaitForAnotherStage(rank)
+                || (!rank.isHoldup() && (isExplained(rank) || mayBeWaiting(rank) || mayWaitUnseen(rank)));
+    }
+
+    /** A suspect hands its work on late, which makes the rank at its place in another stage trail its peers. */
+    private boolean mayWaitForAnotherStage(SlowRank rank) {
+        return rank.process().stage() != TrainingProcess.NO_STAGE
+                && rank.measure() != SlowRank.Measure.OWN_PAST
+                && !rank.isNamedIn(job)
+                && !rank.state().speed().hasReached(RISING)
+                && (hasSuspectInAnotherStage(rank, Suspect.Cause.COMPUTE)
+                        || (hasSuspectInAnotherStage(rank, Suspect.Cause.NETWORK) && !isEvenlySlow(rank)));
+    }
+
+    private boolean hasSuspectInAnotherStage(SlowRank rank, Suspect.Cause cause) {
+        return job.stragglers().namesAny(cause)
+                && !job.processes(other -> other.stage() != rank.process().stage()
+                                && other.node() != rank.node()
+                                && job.stragglers().isNamed(other.node(), cause))
+                        .isEmpty();
+    }
+
+    private static boolean isEvenlySlow(SlowRank rank) {
+        ExcessProfile profile = rank.state().profile();
+        return profile != null && profile.even() >= FaultShape.MIN_CLEAR_SHARE;
+    }
+
+    private boolean isNamed(Node node) {
+        return Arrays.stream(Suspect.Cause.values())
+                .anyMatch(cause -> job.stragglers().isNamed(node, cause));
     }
 
     /** For each process with a test that is rising or higher, the greatest share of the time that one has measured. */
@@ -73,10 +106,7 @@ final class Victims {
             if (state != null && isRising(state.speed()) && state.isSlowEverywhere(RISING)) {
                 onsetsOfSlowGpus.add(state.speed().since());
             }
-            process.memberships().stream()
-                    .flatMap(member -> member.links().values().stream())
-                    .filter(link -> link.isRising() && !link.neverWaits() && Coverage.isCurrent(link, job))
-                    .forEach(link -> onsetsOfSlowLinks.add(link.since()));
+            slowLinks(process, job).forEach(link -> onsetsOfSlowLinks.add(link.since()));
         }
     }
 
@@ -103,17 +133,32 @@ final class Victims {
                         || rank.measure() == SlowRank.Measure.SPIKES
                         || rank.state().explainedAt() > rank.since())
                 && CommonExcess.unseenGroup(rank.process(), job.processes()).stream()
-                        .anyMatch(peer -> peer.node() != rank.node()
-                                && Arrays.stream(Suspect.Cause.values())
-                                        .anyMatch(cause -> job.stragglers().isNamed(peer.node(), cause)));
+                        .anyMatch(peer -> peer.node() != rank.node() && isNamed(peer.node()));
     }
 
-    /** In an uneven all-to-all, the wait for a slow NIC may leave no timed record, and so look like work. */
+    /** In an uneven all-to-all or a pipeline, the wait for a slow NIC may leave no timed record, and so look like work. */
     static boolean mayWaitUnseenForANic(TrainingProcess process, TrainingJob job) {
         WorkState state = Objects.requireNonNull(process.work());
-        return state.dataExcuse() != null
-                && !state.speed().hasReached(RISING)
-                && job.stragglers().namesAny(Suspect.Cause.NETWORK);
+        return !state.speed().hasReached(RISING)
+                && ((state.dataExcuse() != null && job.stragglers().namesAny(Suspect.Cause.NETWORK))
+                        || (process.stage() != TrainingProcess.NO_STAGE && pipelineHasSlowLink(process, job)));
+    }
+
+    private static boolean pipelineHasSlowLink(TrainingProcess process, TrainingJob job) {
+        return process.memberships().stream()
+                .filter(PipelineStages::isStage)
+                .flatMap(member -> member.communicator().members().stream())
+                .map(CommunicatorRank::process)
+                .flatMap(stage -> slowLinks(stage, job))
+                .findAny()
+                .isPresent();
+    }
+
+    /** Over sockets a link to a late rank looks slow, so those do not count. */
+    private static Stream<LinkState> slowLinks(TrainingProcess sender, TrainingJob job) {
+        return sender.memberships().stream()
+                .flatMap(member -> member.links().values().stream())
+                .filter(link -> link.isRising() && !link.neverWaits() && Coverage.isCurrent(link, job));
     }
 
     private static boolean isWholeNodeSlow(Node node) {
