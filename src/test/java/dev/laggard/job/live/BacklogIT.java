@@ -30,9 +30,8 @@ class BacklogIT {
 
     private static final int STOPPED_AT = 60;
     private static final int SECONDS = STOPPED_AT + 3_600;
-        /** Arrivals are rounded up to this. With the agents' 5 s it must stay well under {@code max-gap}, 8 s. */
+    /** Arrivals are rounded up to this. With the agents' 5 s it must stay well under {@code max-gap}, 8 s. */
     private static final long STEP_MILLIS = 1_000;
-
 
     private final Instant start = Instant.now().truncatedTo(ChronoUnit.SECONDS).minusSeconds(SECONDS);
     private final BrokerClock clock = new BrokerClock(Duration.ofSeconds(SECONDS + 600));

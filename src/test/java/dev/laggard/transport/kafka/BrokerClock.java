@@ -8,7 +8,7 @@ import org.apache.kafka.common.utils.Time;
 
 /** A broker's wall clock that starts in the past, so that a test can fill a real log with an hour in seconds. */
 public final class BrokerClock implements Time {
-        private static final int SLOW_MOTION = 20;
+    private static final int SLOW_MOTION = 20;
 
     private long pinned;
     private int slowness = 1;
@@ -23,14 +23,13 @@ public final class BrokerClock implements Time {
         return LocalBroker.start(directory, Map.of(), this);
     }
 
-        /**
+    /**
      * The clock creeps on from there, so that a pause of the test's machine leaves no gap in the log. It cannot stand
      * still, since the broker's own timers use it. It never passes the real time.
      */
-
     public synchronized void set(long epochMillis) {
         pinned = epochMillis;
-                since = System.nanoTime();
+        since = System.nanoTime();
         slowness = SLOW_MOTION;
     }
 
@@ -39,7 +38,6 @@ public final class BrokerClock implements Time {
         set(System.currentTimeMillis());
         slowness = 1;
     }
-
 
     @Override
     public synchronized long milliseconds() {

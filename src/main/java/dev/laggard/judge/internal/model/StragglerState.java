@@ -25,6 +25,7 @@ public final class StragglerState {
 
     private @Nullable LostTime stragglerCost;
     private @Nullable LostTime slowdownCost;
+    private boolean slowdownRecurs;
 
     public PeerGroup group(int role) {
         return groups.computeIfAbsent(role, key -> new PeerGroup());
@@ -130,5 +131,14 @@ public final class StragglerState {
 
     public void setSlowdownCost(@Nullable LostTime cost) {
         slowdownCost = cost;
+    }
+
+    /** Whether that slowdown is of some steps, again and again, and not of them all. */
+    public boolean slowdownRecurs() {
+        return slowdownRecurs;
+    }
+
+    public void setSlowdownRecurs(boolean recurs) {
+        slowdownRecurs = recurs;
     }
 }

@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  * Reports a job whose steps have become lastingly longer while no suspect is named.
  *
  * <p>The latest laps are compared with all that came before. They must be slower by the threshold and far beyond chance,
- * and nearly every one of them must be slow, which a checkpoint or an evaluation among them cannot bring about.
+ * and nearly every one of them must be slow, which a checkpoint or an evaluation among them cannot bring about. Failing
+ * that, it may be a {@link RecurringSlowdown}.
  */
 final class JobSlowdownRule {
     /** A straggler is named sooner than this, and most of a job's own phases are shorter. */
@@ -55,11 +56,15 @@ final class JobSlowdownRule {
         if (latest.isEmpty()) {
             return cost == null ? 0 : end(cost, JobFindingText.SLOWDOWN_ACCEPTED);
         }
-        cost = cost == null ? detect(latest) : cost;
+        if (cost == null) {
+            cost = detect(latest);
+            job.stragglers().setSlowdownRecurs(cost == null);
+            cost = cost == null ? detectRecurring() : cost;
+        }
         if (cost == null) {
             return 0;
         }
-        double loss = cost.lossAt(history, PaceHistory.Pace.of(latest.subList(latest.size() / 2, latest.size())));
+        double loss = cost.lossAt(history, presentPace(latest));
         if (loss < tick.thresholds().minSlowdown / 2) {
             return end(cost, JobFindingText.SLOWDOWN_OVER);
         }
@@ -115,6 +120,19 @@ final class JobSlowdownRule {
         }
         PaceHistory.Pace before = baseline(since);
         return LostTime.starting(since, since, history, before == null ? healthy : before);
+    }
+
+    private @Nullable LostTime detectRecurring() {
+        Loss loss = RecurringSlowdown.find(job, tick.thresholds());
+        return loss == null ? null : LostTime.starting(loss.since(), loss.since(), history, loss.healthy());
+    }
+
+    /** Delays that come and go show only over a longer time. */
+    private PaceHistory.Pace presentPace(List<PaceHistory.TimedLap> latest) {
+        return PaceHistory.Pace.of(
+                job.stragglers().slowdownRecurs()
+                        ? history.after(Math.min(latest.get(0).start(), history.lastEnd() - RecurringSlowdown.LASTING))
+                        : latest.subList(latest.size() / 2, latest.size()));
     }
 
     private PaceHistory.@Nullable Pace baseline(long until) {
