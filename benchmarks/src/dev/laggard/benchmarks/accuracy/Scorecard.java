@@ -37,7 +37,7 @@ public final class Scorecard implements Callable<Integer> {
     @Option(
             names = "--first-seed",
             description = "Where seeds start (default: ${DEFAULT-VALUE}, the reported ones). Tune from 100000 up.")
-    long firstSeed = 3_900_000;
+    long firstSeed = 4_100_000;
 
     @Option(names = "--jobs", description = "Jobs in each section, instead of its usual number.")
     Integer jobs;

@@ -45,6 +45,7 @@ class LookalikesTest {
                 healthy("a monitoring thread's calls during a long checkpoint", 900_021),
                 healthy("a rank that trails in a ring from the start, after a long warm-up", 900_159),
                 healthy("a hot table from the start", 900_147),
+                healthy("a monitoring thread that times the laps, and skips ticks", 3_900_028),
                 healthy("a rank that trails just after an evaluation", 900_139),
                 healthy("a CPU that trailed for two minutes before every GPU slowed", 300_004),
                 healthy("five garbage collections on one node in eleven steps", 300_093),

@@ -5,6 +5,7 @@ import static dev.laggard.settings.Durations.SECOND;
 import dev.laggard.judge.internal.model.PaceHistory;
 import dev.laggard.judge.internal.model.Thresholds;
 import dev.laggard.judge.internal.model.TrainingJob;
+import dev.laggard.judge.internal.stats.Quantiles;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,9 @@ final class RecurringSlowdown {
     private static final int MIN_PAST = 12;
 
     private static final double MIN_DELAYS_DUE = 1.5;
+
+    /** As a part of its period. */
+    private static final double TIMER_ERROR = 0.02;
 
     private RecurringSlowdown() {}
 
@@ -47,13 +51,15 @@ final class RecurringSlowdown {
                 && laps.stream()
                         .filter(lap -> lap.end() <= loss.since())
                         .allMatch(lap -> OVER_THE_PAST * loss.healthy().lostIn(lap) <= loss.meanLump())
-                && !mayBeBackFromAnEvaluation(loss, job)
+                && !areTicksOfATimer(laps)
                 && !OtherWork.hasChanged(loss.healthyFrom(), loss.since(), job);
     }
 
-    /** Whether the job trained at about this pace before the laps that seem healthy. */
-    private static boolean mayBeBackFromAnEvaluation(Loss loss, TrainingJob job) {
-        double pace = loss.healthy().microsPerCall() / (1 - loss.share());
-        return job.stragglers().pace().earlierPace() >= pace * (1 - loss.share() / 2);
+    /** A monitoring thread may be what times the laps, and each tick that it skips makes one a whole period longer. */
+    private static boolean areTicksOfATimer(List<PaceHistory.TimedLap> laps) {
+        double period = Quantiles.sampled(laps, PaceHistory.TimedLap::pace).lowerMedian();
+        return laps.stream()
+                .mapToDouble(lap -> lap.pace() / period)
+                .allMatch(ticks -> Math.abs(ticks - Math.rint(ticks)) <= TIMER_ERROR);
     }
 }
