@@ -33,7 +33,8 @@ record UnevenShape(TrainingJob job, TrainingProcess process, ExcessProfile profi
             // A group that runs behind is late by a fixed time, which is a great part of its short gaps.
             return hasLostSpeed
                     || profile.leads().growsWithTheWork()
-                    || (profile.even() <= 2 * share && isEvenlyBeyondItsData(share));
+                    || (profile.even() <= 2 * share && isEvenlyBeyondItsData(share))
+                    || hasADelayBeyondItsData(share);
         }
         return (profile.leads().leadsOnceAStep(stepMicros) && profile.leads().hasOneFactor())
                 || isEvenlyBeyondItsData(share)
